@@ -1,0 +1,16 @@
+import pytest
+from hypothesis import settings
+
+import ubss_core as ubss
+from ubss_core.scenes.matrices import EQ_29
+from ubss_core.scenes.sources import SETS
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def speech():
+    """Three seconds of four voices through eq. 29's matrix."""
+    sources = ubss.load_sources(SETS["speech"][:4], 3)
+    return ubss.Scene(ubss.mix(sources, EQ_29), 16_000, sources, EQ_29)

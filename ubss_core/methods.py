@@ -1,0 +1,82 @@
+"""The one table of methods. The library, the command line and the pages all offer what it lists."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from inspect import signature
+from typing import Any
+
+from ubss_core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    summary: str
+    entry: str  # "module:function" under ubss_core, imported on first use
+    own_mixing: str = "ssd"  # a separator's own matrix estimator
+    own_stft: bool = False  # it chooses its own windows, so it needs audio
+    oracle: bool = False  # it is shown the true sources
+    counts: bool = False  # an estimator that can count the sources
+
+    def load(self) -> Callable[..., Any]:
+        module, function = self.entry.split(":")
+        return getattr(import_module(f"ubss_core.{module}"), function)
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The names of its keyword options."""
+        return tuple(signature(self.load()).parameters)[1:]
+
+
+def _table(*methods: Method) -> dict[str, Method]:
+    return {method.name: method for method in methods}
+
+
+# fmt: off
+SEPARATORS = _table(
+    Method("wiener-net", "Posterior mean, with a variance for each TF point from a small network",
+           "separators.wiener_net:prepare", own_mixing="local-pca", own_stft=True),
+    Method("wiener-nmf", "Posterior mean, with a variance for each TF point from NMF",
+           "separators.wiener_nmf:prepare", own_mixing="local-pca", own_stft=True),
+    Method("ggd-mmse", "Kim & Yoo 2009: generalized Gaussian sources, EM, posterior mean",
+           "separators.ggd_mmse:prepare"),
+    Method("ggd-map", "Kim & Yoo 2006: minimum Lp norm, exponents set by kurtosis",
+           "separators.ggd_map:prepare", own_mixing="natural-gradient"),
+    Method("l1", "Minimum l1 norm", "separators.l1:prepare"),
+    Method("focuss", "FOCUSS: reweighted minimum norm with p = 0.8", "separators.focuss:prepare"),
+    Method("subspace", "Aïssa-El-Bey et al.: fewer sources than channels at each TF point",
+           "separators.projection:prepare", own_mixing="direction-kmeans"),
+    Method("mask", "Yilmaz & Rickard: one source at each TF point",
+           "separators.mask:prepare", own_mixing="ratio-histogram"),
+    Method("pinv", "Minimum l2 norm: a fixed blend of the channels", "separators.pinv:prepare"),
+    Method("oracle-mask", "Oracle: the ideal binary mask, from the true sources",
+           "separators.oracle_mask:prepare", oracle=True),
+    Method("oracle-wiener", "Oracle: the Wiener filter with the true variances",
+           "separators.oracle_wiener:prepare", oracle=True),
+)
+
+MIXING_METHODS = _table(
+    Method("local-pca", "Pure TF neighbourhoods and density peaks; counts the sources",
+           "mixing.local_pca:estimate", counts=True),
+    Method("ssd", "2009's single-source test, divided by the strongest channel", "mixing.ssd:estimate"),
+    Method("ssd-ratio", "2009 as printed: divided by the first channel, K-means on the ratios",
+           "mixing.ssd_ratio:estimate"),
+    Method("ratio-histogram", "Yilmaz & Rickard: peaks of a weighted histogram of channel ratios",
+           "mixing.ratio_histogram:estimate"),
+    Method("direction-kmeans", "Aïssa-El-Bey et al.: K-means on the directions of loud TF points",
+           "mixing.direction_kmeans:estimate"),
+    Method("natural-gradient", "Kim & Yoo 2006: natural-gradient learning in batches",
+           "mixing.natural_gradient:estimate"),
+)
+# fmt: on
+
+BEST_SEPARATOR = {"stft": "wiener-net", "time": "ggd-mmse"}
+BEST_MIXING_METHOD = "local-pca"
+
+
+def look_up(table: dict[str, Method], name: str) -> Method:
+    if name not in table:
+        field = "method" if table is SEPARATORS else "mixing_method"
+        raise InputError(f"Unknown {field} {name!r}. Choose from {', '.join(table)}.", field)
+    return table[name]

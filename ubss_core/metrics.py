@@ -1,0 +1,130 @@
+"""Scores. A blind method can't know the sources' order, sign or scale, so those are matched first."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import linear_sum_assignment
+
+from ubss_core.checks import as_signals
+from ubss_core.directions import unit_columns
+from ubss_core.errors import InputError
+from ubss_core.kinds import Array
+
+CEILING_DB = 150.0  # exact recovery would score infinity
+BSS_EVAL_TAPS = 512
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One entry a reference, in the references' order. A silent reference scores NaN."""
+
+    order: Array  # (M,) the estimate matched to each reference, or -1 if none was left for it
+    matched: Array  # (M, n) those estimates, at their references' sign and scale
+    sir: float  # dB, over all sources (2009, eq. 28)
+    source_sir: Array  # (M,) dB, the same for each source alone
+
+
+@dataclass(frozen=True)
+class BssEval:
+    """BSS Eval in dB, each (M,) in the references' order; NaN where either signal is silent."""
+
+    sdr: Array
+    sir: Array
+    sar: Array
+
+
+def decibels(signal_energy: ArrayLike, error_energy: ArrayLike) -> Array:
+    """Their ratio in dB, capped at `CEILING_DB`; NaN where there is no signal."""
+    signal = np.where(np.asarray(signal_energy) > 0, signal_energy, np.nan)
+    return 10 * np.log10(signal / np.maximum(error_energy, signal * 10 ** (-CEILING_DB / 10)))
+
+
+def sir(references: Array, estimates: Array) -> float:
+    """Eq. 28 in dB for (M, n) arrays as they stand, with no matching."""
+    return float(decibels(np.sum(references**2), np.sum((references - estimates) ** 2)))  # eq. 28
+
+
+def score(references: ArrayLike, estimates: ArrayLike) -> Scores:
+    """Match estimates (K, n) to references (M, n) in order, sign and scale, then score them."""
+    truth = as_signals(references, "references", "sources").astype(float, copy=False)
+    found = as_signals(estimates, "estimates", "sources").astype(float, copy=False)
+    if truth.shape[1] != found.shape[1]:
+        raise InputError(
+            f"The references have {truth.shape[1]} samples and the estimates {found.shape[1]}. "
+            "Cut them to one length."
+        )
+    if not truth.any():
+        raise InputError("Every reference is silent, so there is nothing to score against.")
+    energy, found_energy = _energy(truth), _energy(found)
+    products = truth @ found.T
+    gains = products / np.where(found_energy > 0, found_energy, 1)
+    rows, columns = linear_sum_assignment(gains * products / np.where(energy > 0, energy, 1)[:, None], True)
+    order = np.full(len(truth), -1)
+    order[rows] = columns
+    matched = np.zeros_like(truth)
+    matched[rows] = gains[rows, columns, None] * found[columns]
+    return Scores(order, matched, sir(truth, matched), decibels(energy, _energy(truth - matched)))
+
+
+def bss_eval(references: ArrayLike, estimates: ArrayLike) -> BssEval:
+    """SDR, SIR and SAR by fast_bss_eval, with the pairing of `score`."""
+    from fast_bss_eval.numpy import bss_eval_sources  # slow to import
+
+    truth = as_signals(references, "references", "sources").astype(float, copy=False)
+    matched = score(truth, estimates).matched
+    audible, values = truth.any(axis=1), np.full((3, len(truth)), np.nan)
+    scored = audible & matched.any(axis=1)
+    matched[~scored] = truth[~scored]  # placeholders: these references still count as interference
+    taps = int(np.clip(truth.shape[1] // (8 * len(truth)), 1, BSS_EVAL_TAPS))
+    *found, pairing = bss_eval_sources(
+        unit_columns(truth[audible].T).T,
+        unit_columns(matched[audible].T).T,
+        taps,
+        clamp_db=100,
+        load_diag=1e-12,
+    )
+    values[:, audible] = found
+    values[:, ~scored] = np.nan
+    return BssEval(*values)
+
+
+def image_sdr(references: Array, true_mixing: Array, estimates: Array, mixing: Array) -> Array:
+    """Each source's share of the mixtures against its estimated share, with no rescaling: (M,) in dB."""
+    energy = np.sum(true_mixing**2, axis=0) * _energy(references)
+    found_energy = np.append(np.sum(mixing**2, axis=0) * _energy(estimates), np.zeros(len(references)))
+    products = np.pad((true_mixing.T @ mixing) * (references @ estimates.T), [(0, 0), (0, len(references))])
+    # The padding stands for silent estimates, which sources get only when there are too few.
+    width = max(len(references), len(estimates))
+    pairs = decibels(energy[:, None], energy[:, None] - 2 * products + found_energy)[:, :width]
+    return pairs[linear_sum_assignment(np.nan_to_num(pairs), True)]
+
+
+def align_mixing(true_mixing: Array, estimate: Array) -> Array:
+    """The estimate (m, K) as unit columns in the true matrix's order and sign, (m, M); zero if missing."""
+    found = unit_columns(estimate)
+    cosines = unit_columns(true_mixing).T @ found
+    rows, columns = linear_sum_assignment(np.abs(cosines), True)
+    aligned = np.zeros(true_mixing.shape)
+    aligned[:, rows] = found[:, columns] * np.where(cosines[rows, columns] < 0, -1, 1)
+    return aligned
+
+
+def mixing_error(true_mixing: ArrayLike, estimate: ArrayLike) -> float:
+    """ε_A between unit columns, after matching order and sign."""
+    truth = unit_columns(np.asarray(true_mixing, dtype=float))
+    aligned = align_mixing(truth, np.asarray(estimate, dtype=float))
+    return float(np.sum((truth - aligned) ** 2) / truth.shape[1])  # eq. 31
+
+
+def kurtosis(signals: ArrayLike) -> Array:
+    """Excess kurtosis along the last axis: negative is sub-Gaussian. A constant signal gives 0."""
+    values = np.asarray(signals, dtype=float)
+    squares = (values - values.mean(axis=-1, keepdims=True)) ** 2
+    variance = squares.mean(axis=-1, keepdims=True)
+    fourth = np.mean((squares / np.where(variance > 0, variance, 1)) ** 2, axis=-1)
+    return np.where(variance[..., 0] > 0, fourth - 3, 0.0)  # 2006, eq. 18
+
+
+def _energy(signals: Array) -> Array:
+    return np.einsum("in,in->i", signals, signals)

@@ -1,0 +1,36 @@
+"""A scene: what was mixed, how, and what came out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ubss_core.checks import as_matrix, as_signals
+from ubss_core.errors import InputError
+from ubss_core.kinds import Array
+
+MIN_SNR_DB, MAX_SNR_DB = -20, 120
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A finished recording has no ground truth: its `sources` and `mixing` are None and `names` is empty."""
+
+    mixtures: Array  # (m, n)
+    sample_rate: int
+    sources: Array | None = None  # (M, n)
+    mixing: Array | None = None  # (m, M)
+    names: tuple[str, ...] = ()
+
+
+def mix(sources: ArrayLike, mixing: ArrayLike, *, snr_db: float | None = None, seed: int = 0) -> Array:
+    """Sources (M, n) through a matrix (m, M) -> mixtures (m, n), each with white noise `snr_db` below it."""
+    signals = as_signals(sources, "sources", "sources")
+    mixtures = as_matrix(mixing, n_sources=len(signals)).astype(signals.dtype) @ signals  # 2009, eq. 1
+    if snr_db is not None:
+        if not MIN_SNR_DB <= snr_db <= MAX_SNR_DB:
+            raise InputError(f"The SNR must be {MIN_SNR_DB} to {MAX_SNR_DB} dB, not {snr_db:g}.", "snr_db")
+        rng = np.random.default_rng(seed)
+        for channel in mixtures:
+            channel += rng.standard_normal(len(channel)) * np.sqrt(np.mean(channel**2) / 10 ** (snr_db / 10))
+    return mixtures

@@ -1,0 +1,103 @@
+"""Everything that decides a run, as one immutable value: what pages edit, links carry and sweeps vary."""
+
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from ubss_core import limits
+from ubss_core.checks import as_matrix
+from ubss_core.errors import InputError
+from ubss_core.methods import MIXING_METHODS, SEPARATORS, look_up
+from ubss_core.scenes.matrices import EQ_29
+from ubss_core.scenes.scene import MAX_SNR_DB, MIN_SNR_DB
+from ubss_core.scenes.sources import BUILT_IN, CLIP_RATE, CLIP_SECONDS, SETS
+from ubss_core.stft import PAPER_WINDOW_MS, Stft
+
+UPLOAD = "upload/"  # the key of a user's own audio is this, then a digest of it
+MAX_ENTRY, MIN_COLUMN = 1e3, 1e-6
+
+Key = Annotated[str, Field(max_length=80)]
+Row = Annotated[tuple[float, ...], Field(max_length=limits.MAX_SOURCES)]
+
+
+class Settings(BaseModel):
+    """Build one with `Settings().changed(epsilon=0.02)`, which raises `InputError` naming a bad field."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    # The scene
+    sources: tuple[Key, ...] = Field(SETS["speech"][:4], min_length=2, max_length=limits.MAX_SOURCES)
+    matrix: tuple[Row, ...] = Field(tuple(map(tuple, EQ_29.tolist())), max_length=limits.MAX_CHANNELS)
+    snr_db: float | None = Field(None, ge=MIN_SNR_DB, le=MAX_SNR_DB)
+    recording: Key | None = None  # a finished mixture, used in place of the three fields above
+    n_sources: int | None = Field(None, ge=1, le=limits.MAX_SOURCES)  # in `recording`; None counts them
+    start: float = Field(0.0, ge=0, le=limits.MAX_MINUTES * 60)
+    seconds: float = Field(CLIP_SECONDS, ge=0.05, le=limits.MAX_EXCERPT_SECONDS)
+    seed: int = Field(0, ge=0, lt=2**31)
+
+    # The transform
+    domain: Literal["stft", "time"] = "stft"
+    window_ms: float = PAPER_WINDOW_MS
+    overlap: float = 0.5
+    window: Key = "hann"
+
+    # The matrix estimate
+    true_matrix: bool = False
+    mixing_method: Key = "ssd"
+    epsilon: float = Field(0.01, gt=0, le=10)
+    loudest: float = Field(0.2, gt=0, le=1)  # the energy threshold, as the share of TF points kept
+
+    # The separator
+    method: Key = "ggd-mmse"
+    beta_init: Row | None = None
+    variance_init: Row | None = None
+    n_iter: int = Field(12, ge=0, le=limits.MAX_EM_ITERATIONS)
+    per_band: bool = False
+    exponent_rule: Literal["auto", "kurtosis", "speech"] = "auto"
+    modulus: bool = False
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for key in self.sources:
+            if key not in BUILT_IN and not key.startswith(UPLOAD):
+                raise InputError(f"There is no source {key!r}. Pick one from the list.", "sources")
+        if self.recording is not None and not self.recording.startswith(UPLOAD):
+            raise InputError("The recording must be an uploaded file.", "recording")
+        peaks = np.abs(as_matrix(self.matrix, n_sources=len(self.sources))).max(axis=0)
+        if peaks.max() > MAX_ENTRY or peaks.min() < MIN_COLUMN:
+            raise InputError(
+                f"Each column's largest entry must be {MIN_COLUMN:g} to {MAX_ENTRY:g} in size.", "matrix"
+            )
+        Stft.of(CLIP_RATE, self.window_ms, self.overlap, self.window)
+        look_up(MIXING_METHODS, self.mixing_method)
+        if look_up(SEPARATORS, self.method).own_stft and self.domain == "time":
+            raise InputError(f"{self.method} works only in the STFT domain. Choose that first.", "method")
+        if min(self.beta_init or (0,)) <= -1:
+            raise InputError("Each β must be above −1. Try 0 (Gaussian) or 1 (Laplace).", "beta_init")
+        if min(self.variance_init or (1,)) <= 0:
+            raise InputError("Each σ² must be above 0. Try 1.", "variance_init")
+        for field in ("beta_init", "variance_init"):
+            values = getattr(self, field)
+            if values is not None and self.recording is None and len(values) != len(self.sources):
+                raise InputError(f"Give one value for each of the {len(self.sources)} sources.", field)
+        return self
+
+    def changed(self, **changes: Any) -> "Settings":
+        """A checked copy with these fields changed. Arrays are welcome where tuples are stored."""
+        plain = {
+            name: np.asarray(v).tolist() if isinstance(v, np.ndarray) else v for name, v in changes.items()
+        }
+        if plain.keys() & {"sources", "recording", "n_sources"}:  # initial values belong to their sources
+            plain = {"beta_init": None, "variance_init": None} | plain
+        try:
+            return Settings.model_validate(self.model_dump() | plain)
+        except ValidationError as failure:
+            first = failure.errors()[0]
+            if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
+                raise cause from None
+            field = str(first["loc"][0])
+            problem = (
+                "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"].lower()
+            )
+            raise InputError(f"{field[:40]}: {problem}.", field) from None

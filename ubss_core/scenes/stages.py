@@ -1,0 +1,157 @@
+"""From settings to results. Each stage is cached on just the settings that it depends on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from time import perf_counter
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from ubss_core import metrics, pipeline
+from ubss_core.cache import remember
+from ubss_core.errors import InputError
+from ubss_core.kinds import Array, Progress, no_progress
+from ubss_core.methods import MIXING_METHODS, SEPARATORS, Method
+from ubss_core.mixing.base import MixingEstimate
+from ubss_core.scenes.scene import Scene, mix
+from ubss_core.scenes.settings import Settings
+from ubss_core.scenes.sources import CLIP_RATE, load_sources, title
+from ubss_core.scenes.uploads import Upload, gather
+
+Uploads = Mapping[str, Upload]
+NO_UPLOADS: Uploads = MappingProxyType({})
+
+SCENE_FIELDS = ("sources", "matrix", "snr_db", "recording", "start", "seconds", "seed")
+TRANSFORM_FIELDS = ("domain", "window_ms", "overlap", "window")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One run. With ground truth, the estimates are in the true sources' order and sign."""
+
+    scene: Scene
+    separation: pipeline.Separation
+    estimate: MixingEstimate | None  # None with the true matrix
+    scores: metrics.Scores | None  # None without ground truth
+    seconds: float  # the separator's own time
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.scene.names or tuple(f"Source {i + 1}" for i in range(len(self.separation.sources)))
+
+
+def fields(settings: Settings, *names: str) -> dict[str, Any]:
+    return {name: getattr(settings, name) for name in names}
+
+
+def scene_key(settings: Settings) -> tuple[Any, ...]:
+    """Equal for settings that give the same scene. Uploads are named by digest, so it covers them too."""
+    return tuple(fields(settings, *SCENE_FIELDS).values())
+
+
+def run_key(settings: Settings) -> tuple[Any, ...]:
+    """Equal for settings that give the same separation."""
+    matrix = None if uses_true_matrix(settings) else tuple(estimator_arguments(settings).items())
+    return scene_key(settings), matrix, tuple(separator_arguments(settings).items())
+
+
+def uses_true_matrix(settings: Settings) -> bool:
+    return settings.true_matrix and settings.recording is None
+
+
+def _arguments(settings: Settings, method: Method) -> dict[str, Any]:
+    options = [name for name in method.options if name in Settings.model_fields]
+    return {"method": method.name} | fields(settings, *TRANSFORM_FIELDS, "seed", *options)
+
+
+def estimator_arguments(settings: Settings) -> dict[str, Any]:
+    """The keywords that these settings give `estimate_mixing`."""
+    count = settings.n_sources if settings.recording else len(settings.sources)
+    return {"n_sources": count} | _arguments(settings, MIXING_METHODS[settings.mixing_method])
+
+
+def separator_arguments(settings: Settings) -> dict[str, Any]:
+    """The keywords that these settings give `separate`, besides the matrix."""
+    return _arguments(settings, SEPARATORS[settings.method])
+
+
+def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
+    keys = (settings.recording,) if settings.recording else settings.sources
+    own = gather(keys, uploads)  # before the cache, so that nobody is shown audio they didn't upload
+
+    def build() -> Scene:
+        rate = max((upload.sample_rate for upload in own.values()), default=CLIP_RATE)
+        if settings.recording:
+            return Scene(own[settings.recording].excerpt(settings.start, settings.seconds), rate)
+        built_in = [key for key in keys if key not in own]
+        clips = iter(load_sources(built_in, settings.seconds, settings.seed))
+        parts = [own.get(key) or Upload(title(key), next(clips)[None], CLIP_RATE) for key in keys]
+        starts = [settings.start if key in own else 0 for key in keys]
+        rows = [p.as_source(start, settings.seconds, rate) for p, start in zip(parts, starts, strict=True)]
+        sources, matrix = np.array(rows), np.array(settings.matrix)
+        mixtures = mix(sources, matrix, snr_db=settings.snr_db, seed=settings.seed)
+        return Scene(mixtures, rate, sources, matrix, _distinct([part.name for part in parts]))
+
+    return remember(("scene", scene_key(settings)), build)
+
+
+def estimate_matrix(
+    settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress
+) -> MixingEstimate:
+    """The blind estimate, whatever `true_matrix` says."""
+    scene, arguments = build_scene(settings, uploads), estimator_arguments(settings)
+    return remember(
+        ("matrix", scene_key(settings), *arguments.items()),
+        lambda: pipeline.estimate_mixing(scene.mixtures, scene.sample_rate, progress=progress, **arguments),
+    )
+
+
+def working_matrix(
+    settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress
+) -> Array:
+    """The matrix that the separator is given, (m, M).
+
+    An estimate is put in the true columns' order and sign where those are known. That only relabels it,
+    so that a source keeps its name, its colour and its initial values on every page.
+    """
+    truth = build_scene(settings, uploads).mixing
+    if truth is not None and settings.true_matrix:
+        return truth
+    found = estimate_matrix(settings, uploads, progress).mixing
+    return found if truth is None else metrics.align_mixing(truth, found)
+
+
+def run(
+    settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress, **watchers: Any
+) -> Outcome:
+    """Mix, estimate, separate and score. `watchers`, such as `on_iteration`, fire unless it is cached."""
+    scene = build_scene(settings, uploads)
+    if SEPARATORS[settings.method].oracle and scene.sources is None:
+        raise InputError("An oracle needs the true sources, which a recording lacks. Pick another.", "method")
+
+    def compute() -> Outcome:
+        matrix = working_matrix(settings, uploads, progress)
+        began = perf_counter()
+        separation = pipeline.separate(
+            scene.mixtures,
+            scene.sample_rate,
+            mixing=matrix,
+            references=scene.sources,
+            progress=progress,
+            **separator_arguments(settings),
+            **watchers,
+        )
+        seconds = perf_counter() - began
+        estimate = None if uses_true_matrix(settings) else estimate_matrix(settings, uploads)
+        scores = None if scene.sources is None else metrics.score(scene.sources, separation.sources)
+        return Outcome(scene, separation, estimate, scores, seconds)
+
+    return remember(("run", run_key(settings)), compute)
+
+
+def _distinct(names: list[str]) -> tuple[str, ...]:
+    return tuple(
+        f"{name} {names[: i + 1].count(name)}" if names.count(name) > 1 else name
+        for i, name in enumerate(names)
+    )

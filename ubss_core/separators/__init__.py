@@ -1,0 +1,1 @@
+"""Separators, one a file. See base.py for what each provides."""

@@ -1,0 +1,43 @@
+"""What a separator is: a module with `prepare(problem: Problem, *, options...) -> Separator`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ubss_core.kinds import Array, Progress, no_progress
+from ubss_core.stft import Transform, solve_real
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A checked, well-scaled problem: no dead or repeated channel, and no more channels than sources."""
+
+    mixtures: Array  # (m, n) at unit RMS, to fit on: all of a short recording, or pieces of a long one
+    mixing: Array  # (m, M) of full row rank, M >= m; its columns have an RMS norm of 1 but may differ
+    transform: Transform
+    sample_rate: int | None = None
+    level: float = 1.0  # sources in the caller's units = level × sources here
+    seed: int = 0
+    progress: Progress = no_progress
+
+
+@dataclass(frozen=True)
+class Separator:
+    """`apply` maps a stretch of mixtures (m, k), float64, to its sources (M, k).
+
+    An oracle's `apply` also takes the true sources of that stretch, (M, k).
+    """
+
+    apply: Callable[..., Array]
+    model: Any = None  # whatever was learned, for pages and reports
+
+
+def per_point(problem: Problem, solve: Callable[[Array], Array], model: Any = None) -> Separator:
+    """A separator from `solve`, which maps coefficients (m, bins, frames) to (M, bins, frames)."""
+    transform = problem.transform
+    return Separator(lambda part: transform.inverse(solve(transform.forward(part)), part.shape[1]), model)
+
+
+def per_real_point(problem: Problem, solve: Callable[[Array], Array], model: Any = None) -> Separator:
+    """A separator from `solve`, real (m, points) -> (M, points), with real and imaginary parts apart."""
+    return per_point(problem, lambda coefficients: solve_real(solve, coefficients), model)
