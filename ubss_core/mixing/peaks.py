@@ -1,0 +1,118 @@
+"""Columns as peaks in the density of voted directions, each with a measure of how sure it is.
+
+A peak is sure when it stands several standard errors above the valley between it and every higher peak.
+That test has no scale of its own, so it treats a quiet or brief source like a loud one, and it rejects
+the shoulders of a strong peak however tall they are.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ubss_core import limits
+from ubss_core.directions import angles, unit_columns
+from ubss_core.kinds import Array
+from ubss_core.mixing.points import Votes
+
+MAX_VOTES, SEEDS, CANDIDATES = 6000, 256, 20
+FINEST = np.radians(0.5)  # no vote is drawn narrower than this while searching
+DISTINCT_DEGREES = 1.5
+SURE = 3.0  # standard errors
+STEPS = np.array([0.06, 0.12, 0.2, 0.3, 0.45, 0.6, 0.8], np.float32)  # along the way to a higher peak
+
+
+@dataclass(frozen=True)
+class Peaks:
+    """Surest first."""
+
+    directions: Array  # (m, M) unit columns
+    sureness: Array  # (M,) standard errors above the surroundings; 0 for a column that no vote supports
+
+    @property
+    def doubtful(self) -> int:
+        return int(np.sum(self.sureness < SURE))
+
+
+def find_peaks(votes: Votes, n_sources: int | None, rng: np.random.Generator) -> Peaks:
+    """Exactly `n_sources` distinct directions, or with None all the sure ones, and at least one."""
+    density = _Density(votes.thinned(MAX_VOTES, rng))
+    modes = density.modes(rng)
+    sureness = density.sureness(modes)
+    count = n_sources or int(np.clip(np.sum(sureness >= SURE), 1, limits.MAX_SOURCES))
+    best = np.argsort(-sureness, kind="stable")[:count]
+    best = best[(sureness[best] > 0) | (best == best[0])]
+    directions = completed(_sharpened(modes[:, best], density.votes), count, rng)
+    return Peaks(directions, np.pad(sureness[best], (0, count - len(best))))
+
+
+def completed(columns: Array, count: int, rng: np.random.Generator) -> Array:
+    """Columns (m, k) less any repeated one, then made up to (m, count) with directions far from them all."""
+    columns = unit_columns(columns[:, columns.any(axis=0)])
+    columns = columns[:, ~np.tril(angles(columns, columns) < DISTINCT_DEGREES / 3, -1).any(axis=1)]
+    while columns.shape[1] < count:
+        spare = unit_columns(rng.standard_normal((len(columns), 256)))
+        columns = np.column_stack(
+            [columns, spare[:, angles(spare, columns).min(axis=1, initial=90).argmax()]]
+        )
+    return columns
+
+
+class _Density:
+    """A sum of one bump for each vote, as wide as the vote's spread and as tall as its weight."""
+
+    def __init__(self, votes: Votes) -> None:
+        self.votes = votes[np.argsort(votes.patches, kind="stable")]
+        self.directions = self.votes.directions.astype(np.float32)
+        self.widths = (self.votes.spreads**2 + FINEST**2).astype(np.float32)  # squared
+        self.weights = (self.votes.weights / self.votes.weights.max()).astype(np.float32)
+        self.patch_starts = np.unique(self.votes.patches, return_index=True)[1]
+
+    def bumps(self, at: Array) -> Array:
+        """Each vote's bump, of height 1, at the unit columns (m, k): (k, N)."""
+        values = at.T @ self.directions
+        np.square(values, out=values)
+        np.subtract(1 + self.widths, values, out=values)
+        np.divide(self.widths, values, out=values)
+        return np.square(values, out=values)
+
+    def modes(self, rng: np.random.Generator) -> Array:
+        """Distinct local maxima (m, k), highest first."""
+        seeds = self.votes.thinned(SEEDS, rng).directions.astype(np.float32)
+        heights = self.bumps(seeds) @ self.weights
+        seeds, heights = seeds[:, (order := np.argsort(-heights, kind="stable"))], heights[order]
+        # Density peaks (Rodriguez & Laio): high, and far from anything higher.
+        gaps = np.where(np.tri(len(heights), k=-1, dtype=bool), angles(seeds, seeds), 90).min(axis=1)
+        modes = seeds[:, np.argsort(-gaps * heights**0.3, kind="stable")[:CANDIDATES]]
+        for _ in range(10):  # mean shift
+            bumps = self.bumps(modes)
+            pull = bumps * np.sqrt(bumps) * (self.weights / self.widths) * (modes.T @ self.directions)
+            modes = unit_columns(self.directions @ pull.T)
+        modes = modes[:, np.argsort(-self.bumps(modes) @ self.weights, kind="stable")]
+        return modes[:, ~np.tril(angles(modes, modes) < DISTINCT_DEGREES, -1).any(axis=1)]
+
+    def sureness(self, modes: Array) -> Array:
+        """For modes (m, k), highest first: the least rise over the valley to a higher peak, (k,)."""
+        sureness = np.zeros(modes.shape[1])
+        for index, top in enumerate(self.bumps(modes)):
+            mode, higher = modes[:, index, None, None], modes[:, (sureness >= SURE / 2), None]
+            rises = top[None]
+            if higher.size:
+                higher = higher * np.where(np.sum(higher * mode, axis=0) < 0, -1, 1).astype(np.float32)
+                paths = unit_columns((mode + STEPS * (higher - mode)).reshape(len(modes), -1))
+                along = self.bumps(paths).reshape(-1, len(STEPS), len(top))
+                rises = top - along[np.arange(len(along)), (along @ self.weights).argmin(axis=1)]
+            by_patch = np.add.reduceat(rises * self.weights, self.patch_starts, axis=1).astype(float)
+            sureness[index] = np.min(by_patch.sum(axis=1) / (np.linalg.norm(by_patch, axis=1) + 1e-30))
+        return sureness
+
+
+def _sharpened(peaks: Array, votes: Votes) -> Array:
+    """Peaks (m, k) moved to the principal axis of their own votes, trusting the narrow and near ones most."""
+    directions, peaks = votes.directions.astype(float), peaks.astype(float)
+    widths = votes.spreads.astype(float) ** 2 + (FINEST / 4) ** 2
+    for _ in range(8):
+        cosines = peaks.T @ directions
+        nearest = np.abs(cosines) == np.abs(cosines).max(axis=0)
+        trust = nearest * votes.weights * widths**2 / np.maximum(widths + 1 - cosines**2, widths) ** 3
+        peaks = unit_columns(directions @ (trust * cosines).T)  # eq. 10, with the votes turned to one sign
+    return peaks

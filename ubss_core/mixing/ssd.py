@@ -1,0 +1,38 @@
+"""Single-source detection (2009, section IV), made safe for any matrix.
+
+Two departures from the paper: each point is divided by its strongest channel, which is never near zero,
+and columns are density peaks of sign-free directions, which stray points can't drag as they do a mean.
+"""
+
+import numpy as np
+
+from ubss_core.directions import unit_columns
+from ubss_core.mixing.base import MixingEstimate, Observation
+from ubss_core.mixing.peaks import MAX_VOTES, find_peaks
+from ubss_core.mixing.points import Votes, energy, patches_of
+from ubss_core.mixing.single_source import picked_blocks, scarcity_warnings
+
+WIDEST = 0.3  # radians
+
+
+def estimate(observation: Observation, *, epsilon: float = 0.01, loudest: float = 0.2) -> MixingEstimate:
+    """epsilon: the largest imaginary part that passes. loudest: the share of TF points that is tested."""
+    rng, stft, rate = np.random.default_rng(observation.seed), observation.stft, observation.sample_rate
+    parts, passed = [], 0
+    for number, picked in enumerate(picked_blocks(observation, epsilon, loudest, "strongest")):
+        patches = picked.frames
+        if observation.domain == "stft":
+            patches = patches_of(number, picked.frames * stft.hop / rate, picked.bins * rate / stft.size)
+        # A point that passes at ε lies within about ε of its column.
+        spreads = np.full(len(patches), min(epsilon, WIDEST))
+        votes = Votes(unit_columns(picked.ratios), spreads, energy(picked.points) ** 0.25, patches)
+        parts.append(votes.thinned(MAX_VOTES, rng))
+        passed += len(votes)
+    peaks = find_peaks(Votes.joined(parts), observation.n_sources, rng)
+    warnings = scarcity_warnings(passed, len(peaks.sureness))
+    if peaks.doubtful:
+        warnings += (
+            f"The picked points show no clear line for {peaks.doubtful} of the {len(peaks.sureness)} columns, "
+            "so the matrix may be wrong. Check the number of sources, try another ε, or use local-pca.",
+        )
+    return MixingEstimate(peaks.directions, warnings, peaks)
