@@ -17,7 +17,7 @@ from ubss_core.mixing.points import Votes
 MAX_VOTES, SEEDS, CANDIDATES = 6000, 256, 20
 FINEST = np.radians(0.5)  # no vote is drawn narrower than this while searching
 DISTINCT_DEGREES = 1.5
-SURE = 3.0  # standard errors
+SURE = 2.0  # standard errors
 STEPS = np.array([0.06, 0.12, 0.2, 0.3, 0.45, 0.6, 0.8], np.float32)  # along the way to a higher peak
 
 
