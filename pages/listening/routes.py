@@ -22,7 +22,7 @@ from ubss_core.paths import ASSETS
 
 READY_MADE_PATH = "/t/ready-made"
 MAX_BODY_BYTES = 16_000
-PAGE_FILES = ("taker.css", "taker.js", "server.js", "trial.js", "timeline.js", "elements.js")
+PAGE_FILES = ("taker.css", "taker.js", "server.js", "trial.js", "panels.js", "timeline.js", "elements.js")
 PAGE_HEADERS = {
     "Cache-Control": "no-cache",
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'self'",

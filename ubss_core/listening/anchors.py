@@ -26,7 +26,7 @@ def lowpass_anchor(signal: ArrayLike, sample_rate: int, cutoff_hz: float = 3500)
     highest = sample_rate / 2 - TRANSITION_HZ
     if not 0 < cutoff_hz <= highest:
         raise InputError(
-            f"At {sample_rate:g} Hz the cutoff must be above 0 and at most {highest:g} Hz, not {cutoff_hz:g}.",
+            f"At {sample_rate:g} Hz the cutoff must be over 0 and up to {highest:g} Hz, not {cutoff_hz:g}.",
             "cutoff_hz",
         )
     n_taps, beta = kaiserord(STOPBAND_DB, TRANSITION_HZ / (sample_rate / 2))

@@ -66,7 +66,7 @@ class Design(Record):
 
 
 class Trial(Record):
-    """`sounds` are stimuli in the order of the buttons: the open reference and those to rate, or A, B and X."""
+    """`sounds` are in the order of the buttons: the open reference and those to rate, or A, B and X."""
 
     excerpt: int
     sounds: tuple[str, ...]

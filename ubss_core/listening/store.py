@@ -206,7 +206,7 @@ class Store:
                 db.execute("COMMIT")  # after an error, closing rolls back
         except (sqlite3.Error, OSError) as error:
             raise Unavailable(
-                f"{self.path} can't be used: {error}. Check the folder and the disk, or use another --data-dir."
+                f"{self.path} can't be used: {error}. Check it and the disk, or use another --data-dir."
             ) from error
 
 

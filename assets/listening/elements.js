@@ -1,0 +1,23 @@
+// Everything on the page is built here, as text nodes, so no title or pseudonym can become markup.
+
+export function element(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children.filter((child) => child !== null));
+  return node;
+}
+
+export const text = (className, ...children) => element("p", { className }, ...children);
+
+export function button(label, onclick, className = "") {
+  // A click leaves no focus behind, or Space and Enter would press the button again instead of their own job.
+  const onmousedown = (event) => {
+    event.preventDefault();
+    document.activeElement.blur();
+  };
+  return element("button", { type: "button", className, onclick, onmousedown }, label);
+}
+
+export function show(...children) {
+  document.querySelector("main").replaceChildren(...children.filter((child) => child !== null));
+  scrollTo(0, 0);
+}
