@@ -83,7 +83,12 @@ class Settings(BaseModel):
                 raise InputError(f"Give one value for each of the {len(self.sources)} sources.", field)
         return self
 
-    def changed(self, **changes: Any) -> "Settings":
+    @property
+    def audio_keys(self) -> tuple[str, ...]:
+        """The keys of the audio in the scene."""
+        return (self.recording,) if self.recording else self.sources
+
+    def changed(self, /, **changes: Any) -> "Settings":
         """A checked copy with these fields changed. Arrays are welcome where tuples are stored."""
         plain = {
             name: np.asarray(v).tolist() if isinstance(v, np.ndarray) else v for name, v in changes.items()

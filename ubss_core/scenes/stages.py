@@ -38,7 +38,15 @@ class Outcome:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.scene.names or tuple(f"Source {i + 1}" for i in range(len(self.separation.sources)))
+        return source_names(self.scene, len(self.separation.sources))
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.estimate.warnings if self.estimate else ()
+
+
+def source_names(scene: Scene, count: int) -> tuple[str, ...]:
+    return scene.names or tuple(f"Source {i + 1}" for i in range(count))
 
 
 def fields(settings: Settings, *names: str) -> dict[str, Any]:
@@ -77,7 +85,7 @@ def separator_arguments(settings: Settings) -> dict[str, Any]:
 
 
 def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
-    keys = (settings.recording,) if settings.recording else settings.sources
+    keys = settings.audio_keys
     own = gather(keys, uploads)  # before the cache, so that nobody is shown audio they didn't upload
 
     def build() -> Scene:

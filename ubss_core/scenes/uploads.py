@@ -6,9 +6,9 @@ from functools import cached_property
 from hashlib import blake2b
 
 import numpy as np
-import soxr
 
 from ubss_core.errors import InputError
+from ubss_core.files.audio import to_mono
 from ubss_core.kinds import Array
 from ubss_core.scenes.settings import UPLOAD
 
@@ -36,9 +36,7 @@ class Upload:
 
     def as_source(self, start: float, seconds: float, sample_rate: int) -> Array:
         """Exactly `seconds` in mono at `sample_rate`, (n,), padded with silence."""
-        mono = self.excerpt(start, seconds).mean(axis=0)
-        if sample_rate != self.sample_rate:
-            mono = soxr.resample(mono, self.sample_rate, sample_rate)
+        mono = to_mono(self.excerpt(start, seconds), self.sample_rate, sample_rate)
         length = round(seconds * sample_rate)
         return np.pad(mono[:length], (0, max(length - len(mono), 0)))
 

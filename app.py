@@ -1,0 +1,35 @@
+"""The router. Start it with `ubss app` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from pages.listening.routes import MIDDLEWARE
+from pages.listening.routes import ROUTES as LISTENING_ROUTES
+from pages.ui.routes import ROUTES as COMPONENT_ROUTES
+
+PAGES = {
+    "home": "Home",
+    "mix": "Mix",
+    "detect": "Detect",
+    "learn": "Learn",
+    "separate": "Separate",
+    "compare": "Compare",
+    "geometry": "Geometry",
+    "lessons": "Lessons",
+    "explore": "Explore",
+    "papers": "Papers",
+    "listening_test": "Listening test",
+}
+
+
+def main() -> None:
+    from pages.ui import frame  # the numerics load with the first visit, not before the server is up
+
+    pages = [
+        st.Page(f"pages/{name}.py", title=title, url_path=name.replace("_", "-"), default=name == "home")
+        for name, title in PAGES.items()
+    ]
+    frame.show(st.navigation(pages, position="top"))
+
+
+# With a callable, a deep link on a cold server goes through main() instead of Streamlit's pages/ lookup.
+app = st.App(main, routes=[*COMPONENT_ROUTES, *LISTENING_ROUTES], middleware=MIDDLEWARE)

@@ -1,0 +1,56 @@
+// Draws with Plotly.react on one lasting element, which is what keeps a 3-D camera in place.
+
+function loadPlotly() {
+  window.ubssPlotly ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: "ui/plotly.min.js" });
+    script.onload = () => resolve(window.Plotly);
+    script.onerror = reject;
+    document.head.append(script);
+  });
+  return window.ubssPlotly;
+}
+
+function template(element) {
+  const { color, fontFamily } = getComputedStyle(element);
+  const grid = "rgba(128,128,128,0.22)";
+  const axis = { gridcolor: grid, zerolinecolor: "rgba(128,128,128,0.5)", automargin: true, title: { standoff: 8 } };
+  const wall = { gridcolor: grid, zerolinecolor: grid, showspikes: false };
+  return {
+    layout: {
+      font: { color, family: fontFamily, size: 14 },
+      colorway: ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a63d2", "#8c8c8c"],
+      paper_bgcolor: "rgba(0,0,0,0)",
+      plot_bgcolor: "rgba(0,0,0,0)",
+      margin: { l: 10, r: 10, t: 34, b: 10 },
+      title: { x: 0, xref: "paper", font: { size: 15 } },
+      legend: { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom" },
+      modebar: { bgcolor: "rgba(0,0,0,0)", color: "#888", activecolor: color },
+      xaxis: axis,
+      yaxis: axis,
+      scene: { xaxis: wall, yaxis: wall, zaxis: wall },
+    },
+  };
+}
+
+const CONFIG = { responsive: true, displaylogo: false, showSendToCloud: false, modeBarButtons: [["toImage"]] };
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  let element = parentElement.querySelector(".ubss-plot");
+  if (!element) {
+    element = parentElement.appendChild(Object.assign(document.createElement("div"), { className: "ubss-plot" }));
+    element.dataset.key = data.key;
+  }
+  element.style.height = `${data.height}px`;
+  loadPlotly().then(async (Plotly) => {
+    const { data: traces, layout } = JSON.parse(data.figure);
+    await Plotly.react(element, traces, { uirevision: "kept", ...layout, template: template(element) }, CONFIG);
+    element.removeAllListeners("plotly_click");
+    if (data.picks) {
+      element.on("plotly_click", ({ points: [{ x, y, curveNumber, customdata }] }) =>
+        setTriggerValue("pick", { x, y, curve: curveNumber, customdata }),
+      );
+    }
+  });
+  // Browsers allow few WebGL contexts, so a plot that has left the page gives its own back.
+  return () => setTimeout(() => element.isConnected || window.Plotly?.purge(element));
+}

@@ -1,0 +1,1 @@
+"""The pages of the app: controls, one call into the core, figures."""

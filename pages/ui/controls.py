@@ -1,0 +1,82 @@
+"""Widgets bound to the shared settings. Each shows its setting, changes it, and shows why it can't."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import streamlit as st
+
+from pages.ui import state
+from pages.ui.text import for_markdown
+from ubss_core.methods import MIXING_METHODS, SEPARATORS
+from ubss_core.stft import OVERLAPS, WINDOWS
+
+WINDOWS_MS = (4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0)
+
+
+def problem(place: str) -> None:
+    """Show the message kept for `place`. The slot is always there, so that plots below aren't remounted."""
+    slot = st.empty()
+    if message := state.refusal(place):
+        slot.error(for_markdown(message))
+
+
+def follow(key: str, value: Any) -> str:
+    """Make the widget with this key show `value`. An equal value is left alone, so a drag isn't disturbed."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return key
+
+
+def bound(widget: Callable[..., Any], field: str, label: str, *args: Any, **kwargs: Any) -> None:
+    """Any Streamlit input for one setting: `bound(st.toggle, "per_band", "Fit each band")`."""
+    key = follow(f"setting-{field}", getattr(state.settings(), field))
+    widget(label, *args, key=key, on_change=lambda: state.update(**{field: st.session_state[key]}), **kwargs)
+    problem(field)
+
+
+def steps(field: str, label: str, values: Iterable[Any], show: Callable[[Any], str], **kwargs: Any) -> None:
+    """A slider over chosen values, to which a value from a link or a lesson is added."""
+    ordered = sorted({*values, getattr(state.settings(), field)}, key=lambda v: (v is None, v))
+    bound(st.select_slider, field, label, ordered, format_func=show, **kwargs)
+
+
+def window_length() -> None:
+    steps(
+        "window_ms",
+        "Window length",
+        WINDOWS_MS,
+        lambda ms: f"{ms:g} ms",
+        help="Long windows resolve pitch; short ones resolve onsets. The 2009 paper uses 32 ms.",
+    )
+
+
+def window_shape() -> None:
+    bound(st.selectbox, "window", "Window shape", list(WINDOWS), format_func=str.title)
+    bound(st.radio, "overlap", "Overlap", OVERLAPS, format_func="{:.0%}".format, horizontal=True)
+
+
+def domain() -> None:
+    names = {"stft": "STFT", "time": "Time"}
+    tip = "Audio is sparse in the STFT. The papers' synthetic sources are separated sample by sample."
+    bound(st.radio, "domain", "Domain", list(names), format_func=names.get, horizontal=True, help=tip)
+
+
+def mixing_method() -> None:
+    summary = MIXING_METHODS[state.settings().mixing_method].summary
+    bound(st.selectbox, "mixing_method", "Matrix estimator", list(MIXING_METHODS), help=summary)
+
+
+def true_matrix() -> None:
+    if state.settings().recording is None:
+        tip = "Off, the method is blind and uses its own estimate. On, it is told the matrix."
+        bound(st.toggle, "true_matrix", "Use the true matrix", help=tip)
+
+
+def offered_methods() -> list[str]:
+    """The separators that can run on the current scene."""
+    settings = state.settings()
+    return [
+        name
+        for name, method in SEPARATORS.items()
+        if not (method.oracle and settings.recording) and not (method.own_stft and settings.domain == "time")
+    ]

@@ -1,0 +1,91 @@
+"""What surrounds every page: the style, the title, the scene's toolbar, progress and errors."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from secrets import token_hex
+from time import monotonic
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from pages.ui import controls, state, toolbar
+from pages.ui.text import for_markdown
+from ubss_core.errors import InputError
+from ubss_core.kinds import Progress
+from ubss_core.paths import ASSETS
+from ubss_core.scenes import stages
+from ubss_core.scenes.scene import Scene
+from ubss_core.scenes.settings import Settings
+
+PATIENCE_SECONDS = 0.3  # shorter work shows no progress bar
+TICK_SECONDS = 0.05
+
+
+def show(page: StreamlitPage) -> None:
+    """Run a page. Bad input that it doesn't catch itself becomes a message, with a way back."""
+    st.set_page_config(f"{page.title} · ubss", ASSETS / "components" / "icon.svg", layout="wide")
+    st.html(ASSETS / "components" / "app.css")
+    state.start()
+    try:
+        page.run()
+    except InputError as error:
+        st.error(for_markdown(str(error)))
+        with st.container(horizontal=True):
+            st.button("Undo the last change", on_click=state.undo, icon=":material/undo:")
+            if error.field in ("epsilon", "loudest"):
+                st.page_link("pages/detect.py", label="Change ε on the Detect page")
+
+
+def header(title: str, lead: str = "", *, scene: bool = True) -> Settings:
+    """A page's claim and its opening lines; with `scene`, also the toolbar. Returns the settings."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        st.title(title, anchor=False, width="stretch")
+        if scene:
+            toolbar.show()
+    controls.problem(state.LINK)
+    if lead:
+        st.markdown(lead)
+    return state.settings()
+
+
+@contextmanager
+def working(label: str) -> Iterator[Progress]:
+    """A `Progress` that floats a bar over the page. Each tick also lets Streamlit abandon a stale run."""
+    slot, due = st.empty(), monotonic() + TICK_SECONDS
+    visible_from = monotonic() + PATIENCE_SECONDS
+
+    def progress(done: float) -> None:
+        nonlocal due
+        if (now := monotonic()) >= due:
+            due = now + TICK_SECONDS
+            if now < visible_from:
+                slot.empty()
+            else:
+                slot.container(key=f"working-{token_hex(4)}").progress(min(max(done, 0.0), 1.0), label)
+
+    try:
+        yield progress
+    finally:
+        slot.empty()
+
+
+def scene(settings: Settings) -> Scene:
+    return stages.build_scene(settings, state.uploads())
+
+
+def outcome(settings: Settings) -> stages.Outcome:
+    """The cached run for these settings, with progress while it is computed."""
+    with working(f"Separating with {settings.method}…") as progress:
+        return stages.run(settings, state.uploads(), progress)
+
+
+def warn(messages: Iterable[str]) -> None:
+    """Warnings in a slot that is always there, so that plots below aren't remounted."""
+    slot = st.empty()
+    if text := "\n\n".join(map(for_markdown, messages)):
+        slot.warning(text, icon=":material/warning:")
+
+
+def show_code(code: str) -> None:
+    with st.expander("Show the code", icon=":material/code:"):
+        st.code(code)

@@ -1,0 +1,40 @@
+"""Plotly figures that update in place, so that a camera or a zoom stays where the user left it."""
+
+import json
+from base64 import b64encode
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from pages.ui.component import mount
+
+Figure = dict[str, Any]
+"""{"data": [traces], "layout": {...}}. Plain dicts skip Plotly's slow validation; arrays travel compactly."""
+
+
+def plot(
+    figure: Any, key: str, *, height: int = 340, on_pick: Callable[[dict[str, Any]], object] | None = None
+) -> None:
+    """Draw a `Figure` or a `plotly.graph_objects.Figure`, in the page's theme.
+
+    Zoom and camera are kept until `layout.uirevision` changes. Keep the plot at the same place among the
+    page's elements, or Streamlit remounts it. `on_pick` gets a clicked point's x, y, curve and customdata.
+    """
+    spec = figure if isinstance(figure, dict) else figure.to_plotly_json()
+    data = {"figure": json.dumps(spec, default=_encode), "key": key, "height": height, "picks": bool(on_pick)}
+
+    def picked() -> None:
+        if on_pick and (point := st.session_state[key].get("pick")):
+            on_pick(point)
+
+    mount("plot", data=data, key=key, height=height, on_pick_change=picked)
+
+
+def _encode(value: Any) -> Any:
+    if not isinstance(value, np.ndarray) or value.dtype.kind not in "fiu" or not value.size:
+        return value.tolist()
+    kind = "u1" if value.dtype == np.uint8 else "f4"
+    packed = b64encode(value.astype(f"<{kind}").tobytes()).decode()
+    return {"dtype": kind, "bdata": packed, "shape": ",".join(map(str, value.shape))}

@@ -1,0 +1,75 @@
+"""One visitor's settings and uploads, shared by all pages and mirrored in the address bar."""
+
+from typing import Any
+
+import streamlit as st
+
+from ubss_core.errors import InputError
+from ubss_core.scenes import links
+from ubss_core.scenes.settings import Settings
+from ubss_core.scenes.uploads import Upload, gather
+
+LINK = "link"  # the place of errors in the address
+
+
+def start() -> None:
+    """Read the address on a visit's first run, and keep it up to date on every run."""
+    if "settings" not in st.session_state:
+        st.session_state.update(settings=Settings(), previous=Settings(), uploads={}, errors={}, pinned=None)
+        try:
+            load(links.from_query(st.query_params.to_dict()))
+        except InputError as error:
+            refuse(LINK, InputError(f"The link can't be used, so this is the default scene. {error}"))
+    shown = {name: text for name, text in st.query_params.items() if links.belongs(name)}
+    if shown != (wanted := links.to_query(settings())):
+        others = {name: text for name, text in st.query_params.items() if name not in shown}
+        st.query_params.from_dict(others | wanted)
+
+
+def settings() -> Settings:
+    return st.session_state.settings
+
+
+def uploads() -> dict[str, Upload]:
+    """This visitor's own audio, by key."""
+    return st.session_state.uploads
+
+
+def load(new: Settings) -> None:
+    """Replace all settings. Call it from a callback, or follow it with `st.rerun()`."""
+    gather(new.audio_keys, uploads())
+    st.session_state.errors.clear()
+    if new != settings():
+        st.session_state.update(previous=settings(), settings=new)
+
+
+def update(**changes: Any) -> bool:
+    """Change some settings. If they are refused, all stay, and the first one's control shows why."""
+    try:
+        load(settings().changed(**changes))
+    except InputError as error:
+        refuse(next(iter(changes)), error)
+        return False
+    return True
+
+
+def undo() -> None:
+    load(st.session_state.previous)
+
+
+def refuse(place: str, error: InputError) -> None:
+    """Keep a message for `controls.problem(place)` to show until the settings next change."""
+    st.session_state.errors[place] = str(error)
+
+
+def refusal(place: str) -> str | None:
+    return st.session_state.errors.get(place)
+
+
+def pinned() -> Settings | None:
+    return st.session_state.pinned
+
+
+def pin(kept: Settings | None) -> None:
+    """Keep a result. While the settings differ from it, scene pages end with before beside after."""
+    st.session_state.pinned = kept

@@ -1,0 +1,25 @@
+"""What the subcommands share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+OUTPUT_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace the results of an earlier run.")
+scene_option = click.option("--scene", type=INPUT_FILE, help="A scene file saved from the app.")
+seed_option = click.option("--seed", type=click.IntRange(0), help="The same seed gives the same result.")
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], object]]:
+    """A `Progress` that draws a bar on standard error once the work has taken half a second."""
+    from tqdm import tqdm
+
+    shape = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(desc=label, total=1000, bar_format=shape, delay=0.5, mininterval=0.25, leave=False) as bar:
+        yield lambda done: bar.update(max(round(1000 * done) - bar.n, 0))

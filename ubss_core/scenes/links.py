@@ -1,0 +1,89 @@
+"""Settings as a link's query and as a scene file. Both are format version 1."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+from ubss_core.errors import InputError
+from ubss_core.scenes.settings import Settings
+
+VERSION = 1
+MAX_BYTES = 50_000
+LISTS = ("sources", "beta_init", "variance_init")
+NOT_OURS = ("key", "embed", "utm_", "fbclid", "gclid")  # the teacher's key, and what other programs append
+
+
+def belongs(name: str) -> bool:
+    """Whether a query parameter is meant as a setting."""
+    return not name.startswith(NOT_OURS)
+
+
+def to_query(settings: Settings) -> dict[str, str]:
+    """Only what differs from the defaults, which are therefore part of the format."""
+    query = {name: _as_text(value) for name, value in settings.model_dump(exclude_defaults=True).items()}
+    return {"v": str(VERSION)} | query if query else {}
+
+
+def to_link(address: str, settings: Settings) -> str:
+    return f"{address}?{urlencode(to_query(settings), safe='/,')}".rstrip("?")
+
+
+def from_query(query: Mapping[str, str]) -> Settings:
+    texts = {name: text for name, text in query.items() if belongs(name)}
+    _check_version(texts.pop("v", VERSION), "v")
+    values: dict[str, Any] = {}
+    for name, text in texts.items():
+        if len(text) > MAX_BYTES:
+            raise InputError(f"{name[:40]}: the value is too long. Copy the link again.", name)
+        if name == "matrix":
+            values[name] = [row.split(",") for row in text.split("_")]
+        else:
+            values[name] = text.split(",") if name in LISTS else text
+    return _checked(values)
+
+
+def to_json(settings: Settings) -> str:
+    lines = [f"    {json.dumps(name)}: {json.dumps(value)}" for name, value in settings.model_dump().items()]
+    return (
+        f'{{\n  "format": "ubss-scene",\n  "version": {VERSION},\n  "settings": {{\n'
+        + ",\n".join(lines)
+        + "\n  }\n}\n"
+    )
+
+
+def from_json(content: bytes | str) -> Settings:
+    """A scene file's settings. Those it leaves out take their defaults."""
+    if len(content) > MAX_BYTES:
+        raise InputError(f"This is too large for a scene file: the limit is {MAX_BYTES} bytes.")
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The scene file is not valid JSON ({error}). Save it again from the app.") from None
+    if not isinstance(document, dict) or document.get("format") != "ubss-scene":
+        raise InputError('format: a scene file has "format": "ubss-scene". Save one from the app.', "format")
+    _check_version(document.get("version"), "version")
+    if not isinstance(values := document.get("settings"), dict):
+        raise InputError("settings: a scene file keeps its settings in this object.", "settings")
+    return _checked(values)
+
+
+def _checked(values: dict[str, Any]) -> Settings:
+    try:
+        return Settings().changed(**values)
+    except InputError as error:
+        named = str(error).startswith(f"{(error.field or '')[:40]}:")
+        raise InputError(str(error) if named else f"{error.field}: {error}", error.field) from None
+
+
+def _check_version(version: object, field: str) -> None:
+    if str(version) != str(VERSION):
+        raise InputError(
+            f"{field}: this ubss reads format {VERSION}, not {str(version)[:20]}. Use a newer ubss.", field
+        )
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ("_" if isinstance(value[0], tuple) else ",").join(map(_as_text, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
