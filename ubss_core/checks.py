@@ -92,3 +92,27 @@ def as_matrix(values: ArrayLike, n_channels: int | None = None, n_sources: int |
             "matrix",
         )
     return matrix
+
+
+def as_initial_values(
+    beta: ArrayLike | None, variance: ArrayLike | None, n_sources: int
+) -> tuple[Array, Array]:
+    """EM's initial β and σ², each (M,). What is left out is 1."""
+    checked = []
+    for field, symbol, given in (("beta_init", "β", beta), ("variance_init", "σ²", variance)):
+        try:
+            checked.append(np.broadcast_to(np.asarray(1 if given is None else given, float), n_sources))
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"Give one initial {symbol} for each of the {n_sources} sources.", field
+            ) from error
+    betas, variances = checked
+    if not np.all((betas > -1) & (betas <= limits.MAX_INITIAL_BETA)):
+        raise InputError(
+            f"Each β must be a number above −1 and at most {limits.MAX_INITIAL_BETA}. "
+            "Try 0 (Gaussian) or 1 (Laplace).",
+            "beta_init",
+        )
+    if not np.all((variances > 0) & np.isfinite(variances)):
+        raise InputError("Each σ² must be a number above 0. Try 1.", "variance_init")
+    return betas, variances

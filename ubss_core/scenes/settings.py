@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ubss_core import limits
-from ubss_core.checks import as_matrix
+from ubss_core.checks import as_initial_values, as_matrix
 from ubss_core.errors import InputError
 from ubss_core.methods import MIXING_METHODS, SEPARATORS, look_up
 from ubss_core.scenes.matrices import EQ_29
@@ -73,14 +73,10 @@ class Settings(BaseModel):
         look_up(MIXING_METHODS, self.mixing_method)
         if look_up(SEPARATORS, self.method).own_stft and self.domain == "time":
             raise InputError(f"{self.method} works only in the STFT domain. Choose that first.", "method")
-        if min(self.beta_init or (0,)) <= -1:
-            raise InputError("Each β must be above −1. Try 0 (Gaussian) or 1 (Laplace).", "beta_init")
-        if min(self.variance_init or (1,)) <= 0:
-            raise InputError("Each σ² must be above 0. Try 1.", "variance_init")
-        for field in ("beta_init", "variance_init"):
-            values = getattr(self, field)
-            if values is not None and self.recording is None and len(values) != len(self.sources):
-                raise InputError(f"Give one value for each of the {len(self.sources)} sources.", field)
+        counted = len(self.beta_init or self.variance_init or "")  # a recording's count may not be known yet
+        as_initial_values(
+            self.beta_init, self.variance_init, counted if self.recording else len(self.sources)
+        )
         return self
 
     @property

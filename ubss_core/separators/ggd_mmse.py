@@ -1,0 +1,132 @@
+"""Kim & Yoo 2009: learn each source's generalized Gaussian by EM, then take the posterior mean."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ubss_core import limits
+from ubss_core.checks import as_initial_values
+from ubss_core.errors import InputError
+from ubss_core.ggd import Ggd
+from ubss_core.kinds import Array
+from ubss_core.posterior import Posterior, draws_for
+from ubss_core.separators.base import Problem, Separator, per_point
+from ubss_core.stft import PAPER_RATE, Stft, real_points, solve_real
+
+N_ITER = 12
+FITTING_POINTS, BAND_FITTING_POINTS = 2500, 800
+BAND_ITERATIONS = 6
+BAND_EDGES_HZ = 125 * np.sqrt(2) ** np.array([0, 1.5, 3, 4, 5, 6, 7, 8, 9.5, 11, 12, 13])
+STEP_WORK, MEAN_WORK = 3e6, 1e8  # about 5 ms and 0.1 s; a short signal spends them on more draws
+
+
+@dataclass(frozen=True)
+class Learned:
+    """EM's history from iteration 0. σ² is that of the sources' real points, divided by `unit` squared.
+
+    In the time domain `unit` is 1. In the STFT it makes the sources' mean variance about 1.
+    """
+
+    beta: Array  # (iterations + 1, M)
+    variance: Array  # (iterations + 1, M)
+    unit: float
+    bands: tuple[tuple[float, Ggd], ...] = ()  # with `per_band`: each band's lower edge in Hz, and its model
+
+    def at(self, iteration: int = -1) -> Ggd:
+        return Ggd(self.beta[iteration], self.variance[iteration])
+
+
+def prepare(
+    problem: Problem,
+    *,
+    beta_init: ArrayLike | None = None,
+    variance_init: ArrayLike | None = None,
+    n_iter: int = N_ITER,
+    per_band: bool = False,
+    on_iteration: Callable[[Learned], object] | None = None,
+) -> Separator:
+    """EM starts from Laplace sources of equal variance unless told otherwise. `n_iter=0` skips it.
+
+    `per_band` goes on to fit each frequency band on its own. `on_iteration` gets the history so far.
+    """
+    mixing, transform = problem.mixing, problem.transform
+    n_channels, n_sources = mixing.shape
+    if not 0 <= n_iter <= limits.MAX_EM_ITERATIONS:
+        raise InputError(f"n_iter must be 0 to {limits.MAX_EM_ITERATIONS}, not {n_iter}.", "n_iter")
+    coefficients = transform.forward(problem.mixtures)
+    points = real_points(coefficients)
+    scale = float(np.sqrt(np.mean(points**2) * n_channels / n_sources)) or 1.0  # a typical source's deviation
+    unit = scale * problem.level if isinstance(transform, Stft) else 1.0
+    to_reported = (scale * problem.level / unit) ** 2
+    beta, variance = as_initial_values(beta_init, variance_init, n_sources)
+    first = Ggd(beta, variance if variance_init is None else np.clip(variance / to_reported, 1e-12, 1e12))
+
+    history: list[Ggd] = []
+    for model in _em(points / scale, mixing, first, n_iter, FITTING_POINTS, problem.seed):
+        history.append(model)
+        variances = np.array([step.variance for step in history]) * to_reported
+        learned = Learned(np.array([step.beta for step in history]), variances, unit)
+        problem.progress(len(history) / (n_iter + 1))
+        if on_iteration:
+            on_iteration(learned)
+
+    bands = [(slice(None), scale, history[-1])]
+    if per_band and n_iter and isinstance(transform, Stft):
+        hertz = transform.frequencies(problem.sample_rate or PAPER_RATE)
+        edges = np.unique(
+            [0, *np.searchsorted(hertz, BAND_EDGES_HZ[0.8 * hertz[-1] > BAND_EDGES_HZ]), len(hertz)]
+        )
+        bands = [_fit_band(coefficients, slice(*pair), problem, history[-1]) for pair in pairwise(edges)]
+        shown = [(hertz[b.start], Ggd(g.beta, g.variance * (own / scale) ** 2)) for b, own, g in bands]
+        learned = replace(learned, bands=tuple(shown))
+
+    def solver(own_scale: float, prior: Ggd) -> Callable[[Array], Array]:
+        posterior = Posterior(
+            mixing, prior, draws_for(mixing, prior, points.shape[1], MEAN_WORK), problem.seed
+        )
+        return lambda part: own_scale * posterior.mean(part / own_scale)
+
+    solvers = [(band, solver(own_scale, prior)) for band, own_scale, prior in bands]
+    return per_point(
+        problem,
+        lambda x: np.concatenate([solve_real(solve, x[:, band]) for band, solve in solvers], 1),
+        learned,
+    )
+
+
+def _em(points: Array, mixing: Array, model: Ggd, n_iter: int, n_points: int, seed: int) -> Iterator[Ggd]:
+    """The initial model, then the model after each step, for real mixtures (m, points)."""
+    yield model
+    sample, shares = _loud_sample(points, n_points)
+    for _ in range(n_iter):
+        draws = draws_for(mixing, model, sample.shape[1], STEP_WORK)
+        model = Posterior(mixing, model, draws, seed).refit(sample, shares)
+        yield model
+
+
+def _fit_band(coefficients: Array, band: slice, problem: Problem, whole: Ggd) -> tuple[slice, float, Ggd]:
+    """The band, its own scale, and its model at that scale."""
+    points = real_points(coefficients[:, band])
+    scale = float(np.sqrt(np.mean(points**2))) or 1.0
+    start = Ggd.of(np.minimum(whole.beta, 3), 1.0)
+    *_, model = _em(points / scale, problem.mixing, start, BAND_ITERATIONS, BAND_FITTING_POINTS, problem.seed)
+    problem.progress(1)
+    return band, scale, model
+
+
+def _loud_sample(points: Array, count: int) -> tuple[Array, Array]:
+    """About `count` of the points (m, n), and the share of all points that each stands for.
+
+    A few loud points carry most of a sparse source's variance, so they are taken more often, and count less.
+    """
+    n_points = points.shape[1]
+    if n_points <= count:
+        return points, np.full(n_points, 1 / n_points)
+    energy = np.einsum("in,in->n", points, points)
+    chances = np.minimum((1 + energy / (energy.mean() or 1)) * count / (2 * n_points), 1)
+    taken = np.flatnonzero(np.diff(np.floor(np.cumsum(chances) + 0.5), prepend=0))
+    shares = 1 / chances[taken]
+    return points[:, taken], shares / shares.sum()
