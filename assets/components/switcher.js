@@ -144,7 +144,7 @@ export class Switcher {
         samples.set(whole.getChannelData(channel % whole.numberOfChannels).subarray(first, first + length));
         for (let i = 0; i < edge; i++) {
           samples[i] *= raisedCosine(i / edge);
-          samples[length - 1 - i] *= raisedCosine(i / edge);
+          samples[length - edge + i] *= 1 - raisedCosine(i / edge);
         }
       }
       return part;

@@ -1,6 +1,6 @@
 """The statistics of a test. Listeners, not single ratings, are the independent units."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from ubss_core.kinds import Array
-from ubss_core.listening.protocol import REFERENCE, RESERVED, Design, Response
+from ubss_core.listening.protocol import REFERENCE, RESERVED, Design, Response, finishers
 
 RESAMPLES = 9999
 ALPHA = 0.05
@@ -135,11 +135,11 @@ def analyse_abx(design: Design, responses: Sequence[Response]) -> tuple[list[Abx
 
     Only those who finished count: stopping when ahead would void the test.
     """
-    answered = Counter(response.listener for response in responses)
+    finished = finishers(design, responses)
     pairs = {(excerpt, frozenset(names)): (excerpt, *names) for excerpt, *names in design.pairs}
     together, alone = defaultdict(list), defaultdict(list)
     for response in responses:
-        if answered[response.listener] == design.n_trials:
+        if response.listener in finished:
             pair = pairs[response.trial.excerpt, frozenset(response.trial.sounds)]
             together[pair, None].append(response.correct)
             alone[pair, response.pseudonym].append(response.correct)

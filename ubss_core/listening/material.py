@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 
 import numpy as np
 import soxr
 
 from ubss_core.errors import InputError
 from ubss_core.kinds import Array, Progress, no_progress, part_of
-from ubss_core.listening.protocol import RESERVED, unused
+from ubss_core.listening.protocol import MAX_TITLE, RESERVED, one_line, unused
 from ubss_core.scenes import stages
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import Upload
@@ -61,38 +60,30 @@ def from_scene(
     ]
 
 
-def from_files(
-    reference: Upload,
-    systems: Sequence[Upload],
-    others: Sequence[Upload] = (),
-    start: float = 0,
-    seconds: float = 10,
-) -> Material:
-    """The same stretch of every file, at the highest of their rates. A system is named after its file."""
+def from_files(reference: Upload, systems: Sequence[Upload], others: Sequence[Upload] = ()) -> Material:
+    """All of them at the reference's length and the highest of their rates."""
     files = [reference, *systems, *others]
     rate, channels = max(f.sample_rate for f in files), max(len(f.samples) for f in files)
-    length = round(min(seconds, reference.seconds - start) * rate)
-    if length <= 0:
-        raise InputError(f"{reference.name} lasts only {reference.seconds:.1f} s. Start earlier.")
+    length = round(reference.seconds * rate)
     for file in files:
         if len(file.samples) > 2:
             raise InputError(f"{file.name} has {len(file.samples)} channels. Use mono or stereo files.")
     for file in systems:
-        if (file.seconds - start) * rate < (1 - LENGTH_TOLERANCE) * length:
+        if file.seconds < (1 - LENGTH_TOLERANCE) * reference.seconds:
             raise InputError(
-                f"{file.name} lasts {file.seconds:.1f} s and ends well before the reference's excerpt, "
+                f"{file.name} ends after {file.seconds:.1f} s of the excerpt's {reference.seconds:.1f} s, "
                 "which would give it away. Choose a shorter excerpt."
             )
 
-    def cut(file: Upload) -> Array:
-        part = _resample(file.excerpt(start, seconds), file.sample_rate, rate)[:, :length]
+    def fit(file: Upload) -> Array:
+        part = _resample(file.samples, file.sample_rate, rate)[:, :length]
         return np.broadcast_to(np.pad(part, [(0, 0), (0, length - part.shape[1])]), (channels, length))
 
     named: dict[str, Array] = {}
     for file in systems:
-        named[unused(PurePath(file.name).stem, {*named, *RESERVED})] = cut(file)
-    rest = np.sum([cut(file) for file in others], axis=0) if others else None
-    return _playable(Material(PurePath(reference.name).stem, rate, cut(reference), named, rest))
+        named[unused(one_line(file.name, "system name", MAX_TITLE), {*named, *RESERVED})] = fit(file)
+    rest = np.sum([fit(file) for file in others], axis=0) if others else None
+    return _playable(Material(reference.name, rate, fit(reference), named, rest))
 
 
 def _playable(material: Material) -> Material:

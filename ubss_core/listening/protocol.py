@@ -1,6 +1,7 @@
 """What a test is made of, the order in which one listener meets it, and what counts as an answer."""
 
-from collections.abc import Container
+from collections import Counter
+from collections.abc import Container, Iterable
 from itertools import count
 from random import Random
 from typing import Annotated, Literal
@@ -126,6 +127,12 @@ def check_answer(kind: Kind, trial: Trial, answer: Answer) -> None:
         raise InputError("Say whether X is A or B.")
     if kind != "abx" and (answer.choice or len(answer.scores) != len(trial.sounds) - 1):
         raise InputError(f"Rate all {len(trial.sounds) - 1} sounds before you submit.")
+
+
+def finishers(design: Design, responses: Iterable[Response]) -> set[str]:
+    """The listeners who have answered every trial."""
+    answered = Counter(response.listener for response in responses)
+    return {listener for listener, n_answers in answered.items() if n_answers == design.n_trials}
 
 
 def one_line(text: str, what: str, limit: int) -> str:

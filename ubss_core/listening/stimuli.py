@@ -5,7 +5,6 @@ from io import BytesIO
 from itertools import combinations
 
 import numpy as np
-import pyloudnorm
 import soundfile
 from scipy import fft
 
@@ -107,6 +106,8 @@ def check_size(kind: Kind, n_systems: Sequence[int], repeats: int, against_refer
 
 def at_target_loudness(signal: Array, sample_rate: int, what: str) -> Array:
     """(channels, n) scaled to `TARGET_LUFS` by ITU-R BS.1770, as heard: mono plays in both ears."""
+    import pyloudnorm  # a second to import
+
     meter = pyloudnorm.Meter(sample_rate)
     signal = signal / (np.abs(signal).max() or 1)
     for _ in range(2):  # the meter's gate is absolute, so the first gain can change what it lets through

@@ -1,0 +1,209 @@
+"""A test's results, which follow the answers as they come in."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from pages.listening import figures, manage
+from pages.listening.figures import label
+from pages.ui.plot import plot
+from pages.ui.text import for_markdown
+from ubss_core.cache import remember
+from ubss_core.listening import analysis
+from ubss_core.listening.export import ratings_csv
+from ubss_core.listening.protocol import KINDS, REFERENCE, Design, Response
+from ubss_core.listening.screening import exclusions
+from ubss_core.listening.store import Store, StoredTest
+
+ALL = "All excerpts"
+
+
+@st.fragment(run_every=manage.REFRESH_SECONDS)
+def show(store: Store, code: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        test, responses = manage.counts(store, code)
+        st.download_button(
+            "Export CSV",
+            lambda: ratings_csv(test, store.responses(code)),
+            f"ratings-{code}.csv",
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
+            disabled=not responses,
+            help="Every answer, screened out or not, with webMUSHRA's columns.",
+        )
+    if not responses:
+        st.info("No responses yet. They appear here as listeners submit their trials.")
+    elif test.design.kind == "abx":
+        _abx(test, responses)
+    else:
+        _mushra(test, responses)
+    _comments(test.design, responses)
+    _describe(test)
+
+
+def _mushra(test: StoredTest, responses: list[Response]) -> None:
+    design, excluded = test.design, exclusions(responses)
+    n_listeners = len({response.listener for response in responses})
+    with st.container(horizontal=True, vertical_alignment="center"):
+        indices = [None, *range(len(design.excerpts))]
+        excerpt = st.selectbox(
+            "Excerpt",
+            indices,
+            format_func=lambda i: ALL if i is None else design.excerpts[i].name,
+            label_visibility="collapsed",
+            placeholder=ALL,
+            width=320,
+        )
+        screen = st.toggle("Post-screening", True)
+        st.caption(f"{len(excluded)} of {n_listeners} listeners fail it; the reasons are below.")
+    kept = [
+        response
+        for response in responses
+        if not (screen and response.pseudonym in excluded) and excerpt in (None, response.trial.excerpt)
+    ]
+    with st.container():
+        if kept:
+            key = ("mushra", test.code, len(responses), screen, excerpt)  # answers are only ever added
+            _statistics(remember(key, lambda: analysis.analyse_mushra(design, kept)))
+        else:
+            st.info("No rating is left to show. Turn post-screening off, or choose another excerpt.")
+    st.subheader("Post-screening", anchor=False)
+    st.caption(
+        "A listener is excluded for rating the hidden reference under 90, or the 7 kHz anchor over 90, on "
+        "more than 15 % of their items. The anchor is ignored where more than 25 % of listeners rate it so."
+    )
+    _table(
+        [{"Excluded": name, "Reason": " ".join(why)} for name, why in excluded.items()], "Nobody is excluded."
+    )
+
+
+def _statistics(results: analysis.MushraResults) -> None:
+    left, right = st.columns([3, 2])
+    height = max(340, 100 + 34 * len(results.conditions))
+    with left:
+        plot(figures.boxes(results), "listening-boxes", height=height)
+        st.caption("A dot is one listener's mean. A box spans the quartiles, with a line at the median.")
+    with right:
+        plot(figures.against_sdr(results), "listening-sdr", height=height)
+        rho = results.rank_correlation
+        st.caption(
+            "A dot is one system on one excerpt." + ("" if rho is None else f" Spearman's ρ = {rho:.2f}.")
+        )
+    st.subheader("Medians", anchor=False)
+    _table(
+        [
+            {
+                "Sound": label(condition.name),
+                "Median": f"{condition.quartiles[1]:.1f}",
+                "Quartiles": _span(condition.quartiles[::2]),
+                "95 % bootstrap interval": _span(condition.interval) if condition.interval else "–",
+                "Listeners": len(condition.scores),
+            }
+            for condition in results.conditions
+        ]
+    )
+    st.subheader("Which differences are real?", anchor=False)
+    st.caption(
+        "Two-sided paired permutation tests over listeners, with Holm's correction for the rows below."
+    )
+    _table(
+        [
+            {
+                "Higher": label(pair.better),
+                "Lower": label(pair.worse),
+                "Mean difference": f"{pair.difference:.1f}",
+                "Listeners": pair.n_listeners,
+                **_verdict(pair.p, pair.corrected_p),
+            }
+            for pair in results.comparisons
+        ],
+        "Paired tests need two or more listeners.",
+    )
+
+
+def _abx(test: StoredTest, responses: list[Response]) -> None:
+    design = test.design
+    together, alone = remember(
+        ("abx", test.code, len(responses)), lambda: analysis.analyse_abx(design, responses)
+    )
+    if not together:
+        st.info("Nobody has finished yet. A listener counts once all their trials are answered.")
+        return
+
+    def name(score: analysis.AbxScore) -> str:
+        excerpt, first, second = score.pair
+        return f"{first} against {second}\n({design.excerpts[excerpt].name})"
+
+    def row(score: analysis.AbxScore) -> dict[str, object]:
+        return {
+            "Pair": name(score),
+            "Correct": f"{score.correct} of {score.trials}",
+            "95 % interval (%)": _span([100 * end for end in score.interval]),
+            **_verdict(score.p, score.corrected_p),
+        }
+
+    picture = figures.shares_correct(together, list(map(name, together)))
+    plot(picture, "listening-abx", height=120 + 50 * len(together))
+    st.subheader("Can anyone hear a difference?", anchor=False)
+    st.caption(
+        "Exact one-sided binomial tests against guessing, over the listeners who finished, with Holm's "
+        "correction within each table. “Not significant” doesn't show that two sounds are alike."
+    )
+    _table(list(map(row, together)))
+    with st.expander("Each listener"):
+        _table([{"Listener": score.pseudonym} | row(score) for score in alone])
+
+
+def _comments(design: Design, responses: list[Response]) -> None:
+    rows: list[dict[str, object]] = [
+        {
+            "Listener": r.pseudonym,
+            "Excerpt": design.excerpts[r.trial.excerpt].name,
+            "Comment": r.answer.comment,
+        }
+        for r in responses
+        if r.answer.comment.strip()
+    ]
+    if rows:
+        with st.expander("Comments"):
+            _table(rows)
+
+
+def _describe(test: StoredTest) -> None:
+    design = test.design
+    with st.expander("What this test contains"):
+        st.markdown(
+            f"{KINDS[design.kind]} · created {test.created[:16]} UTC · every stimulus at "
+            f"{design.loudness:.1f} LUFS"
+        )
+        _table(
+            [
+                {
+                    "Excerpt": excerpt.name,
+                    "Length": f"{excerpt.n_samples / excerpt.sample_rate:.1f} s at {excerpt.sample_rate} Hz",
+                    "Compared": ", ".join(label(name) for name in excerpt.stimuli if name != REFERENCE),
+                }
+                for excerpt in design.excerpts
+            ]
+        )
+    for note in design.notes:
+        st.caption(note)
+
+
+def _table(rows: Sequence[dict[str, object]], otherwise: str = "") -> None:
+    """Streamlit reads a table's cells as Markdown, so each is escaped."""
+    if rows:
+        escaped = [{name: for_markdown(" ".join(str(v).split())) for name, v in row.items()} for row in rows]
+        st.table(escaped, border="horizontal", hide_index=True)
+    else:
+        st.markdown(otherwise)
+
+
+def _span(ends: Sequence[float]) -> str:
+    return "{:.1f} to {:.1f}".format(*ends)
+
+
+def _verdict(p: float, corrected_p: float) -> dict[str, object]:
+    significant = "yes" if corrected_p < analysis.ALPHA else "no"
+    return {"p": f"{p:.2g}", "Corrected p": f"{corrected_p:.2g}", "Significant at 5 %": significant}

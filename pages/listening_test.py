@@ -1,0 +1,27 @@
+"""Listening test: make a MUSHRA or ABX test, let a class take it, and read the results."""
+
+import streamlit as st
+
+from pages.listening import access, create, invite, manage
+from pages.ui import frame
+from ubss_core.listening.store import Store, Unavailable
+
+frame.header("Scores are a guess; listeners decide", scene=False)
+
+if not access.is_teacher(st.context.headers, st.context.cookies):
+    invite.ask_for_code()
+    st.stop()
+
+try:
+    store = Store()
+    view, test = manage.choose(store)
+    if test is None:
+        create.show(store)
+    elif view == manage.INVITE:
+        invite.show(store, test)
+    else:
+        from pages.listening import results  # scipy.stats and pandas are slow to import
+
+        results.show(store, test.code)
+except Unavailable as error:
+    manage.complain(error)

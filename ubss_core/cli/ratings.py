@@ -1,0 +1,51 @@
+"""`ubss ratings`: the listening tests on this computer, and their answers as CSV."""
+
+from pathlib import Path
+
+import click
+
+from ubss_core.cli.app import data_dir_option
+
+
+@click.command("ratings")
+@click.argument("code", required=False)
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write a file, not the screen."
+)
+@click.option("--overwrite", is_flag=True, help="Replace the output if it exists.")
+@data_dir_option
+def command(code: str | None, output: Path | None, overwrite: bool, data_dir: Path | None) -> None:
+    """List listening tests, or export one's ratings.
+
+    With a test's CODE, the answers are written as CSV with webMUSHRA's columns.
+    """
+    from ubss_core.listening.export import ratings_csv
+    from ubss_core.listening.protocol import finishers
+    from ubss_core.listening.store import Store
+
+    store = Store(data_dir)
+    if code is None:
+        if output:
+            raise click.UsageError("Give the code of the test to export. `ubss ratings` lists them.")
+        line = "{:10}{:14}{:8}{:>6}{:>10}  {:18}{}".format
+        tests = store.tests()
+        heading = line("CODE", "KIND", "STATE", "JOINED", "FINISHED", "CREATED (UTC)", "TITLE")
+        click.echo(heading if tests else f"There are no listening tests in {store.path.parent}.")
+        for test in tests:
+            design, state = test.design, "open" if test.open else "closed"
+            done = len(finishers(design, store.responses(test.code)))
+            click.echo(
+                line(test.code, design.kind, state, test.n_joined, done, test.created[:16], design.title)
+            )
+        return
+    responses = store.responses(code)
+    content = ratings_csv(store.test(code), responses).encode()
+    if output:
+        from ubss_core.files import new_file
+
+        with new_file(output, overwrite=overwrite) as scratch:
+            scratch.write_bytes(content)
+    else:
+        click.echo(content, nl=False)
+    if not responses:
+        click.echo("This test has no responses yet, so the CSV has only its heading.", err=True)
