@@ -106,7 +106,12 @@ export class Switcher {
       source.connect(gains[i]).connect(context.destination);
       return source;
     });
-    this.#fade(gains[this.#current], time, true);
+    if (this.#loop && offset === start) {
+      gains[this.#current].gain.value = 1; // a loop brings its own fade
+      this.#busyUntil = time + FADE_SECONDS;
+    } else {
+      this.#fade(gains[this.#current], time, true);
+    }
     for (const source of sources) source.start(time, Math.max(offset - start, 0));
     const run = (this.#run = { sources, gains, began: time, offset });
     sources[0].onended = () => {
