@@ -63,7 +63,7 @@ export function timeline(switcher, buffer, playOrPause) {
     region.hidden = !span;
     if (span) Object.assign(region.style, { left: percent(span.start), width: percent(span.end - span.start) });
     write(playButton, switcher.playing ? "Pause" : "Play");
-    write(caption, span ? `${span.start.toFixed(1)} to ${span.end.toFixed(1)} s` : "Drag to loop a part");
+    write(caption, span ? `${span.start.toFixed(1)} to ${span.end.toFixed(1)} s` : "Drag to loop");
     loopButton.setAttribute("aria-pressed", switcher.loop !== null);
     requestAnimationFrame(draw);
   });

@@ -45,7 +45,7 @@ def show(store: Store) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.link_button("Try a ready-made test", READY_MADE_PATH, icon=":material/headphones:")
         st.markdown("Or make your own below. A class takes it on their own phones, from a QR code.")
-    left, right = st.columns([2, 3], gap="large")
+    left, right = st.columns([2, 3], gap="medium")
     with left:
         title = st.text_input("Title", "Which separation sounds best?", max_chars=protocol.MAX_TITLE)
         kind = st.radio("Kind", list(KINDS), format_func=KINDS.__getitem__, captions=list(CAPTIONS.values()))

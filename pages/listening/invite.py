@@ -1,5 +1,6 @@
 """What goes on the projector: a test's link and QR code. Nothing here names a method."""
 
+import html
 from urllib.parse import urlsplit
 
 import segno
@@ -11,9 +12,14 @@ from ubss_core.listening.protocol import KINDS
 from ubss_core.listening.sharing import is_loopback
 from ubss_core.listening.store import Store, StoredTest
 
+# Large enough to type from the back of a room; one click selects it.
+LINK = (
+    '<h3 style="font-size: clamp(1.1rem, 2.8vw, 2.4rem); overflow-wrap: anywhere; user-select: all">{}</h3>'
+)
+
 
 def show(store: Store, test: StoredTest) -> None:
-    picture, words = st.columns([2, 3], gap="large")
+    picture, words = st.columns([2, 3], gap="medium")
     visited = urlsplit(st.context.url or "")
     own, bound = f"{visited.scheme}://{visited.netloc}", access.binding()
     # An address that has brought the teacher here from another machine is known to work.
@@ -24,7 +30,7 @@ def show(store: Store, test: StoredTest) -> None:
         st.caption(f"{KINDS[test.design.kind]} · trials: {test.design.n_trials}, after one for training")
         origin = st.selectbox("Network", origins) if len(origins) > 1 else [*origins, own][0]
         link = f"{origin}/t/{test.code}"
-        st.subheader(for_markdown(link), anchor=False)
+        st.html(LINK.format(html.escape(link)))
         if not test.open:
             st.warning("This test is closed and takes no more answers.")
         elif not origins:
@@ -33,8 +39,8 @@ def show(store: Store, test: StoredTest) -> None:
             )
         st.link_button("Take the test here", f"/t/{test.code}", type="primary", icon=":material/headphones:")
         st.fragment(run_every=manage.REFRESH_SECONDS)(manage.counts)(store, test.code)
-        with st.expander("Copy the link"):
-            st.code(link, None, wrap_lines=True)
+        for note in test.design.notes:
+            st.caption(note)
     picture.image(segno.make_qr(link).png_data_uri(scale=16, border=3), width="stretch")
 
 

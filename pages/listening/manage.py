@@ -5,7 +5,7 @@ import streamlit as st
 from pages.ui.text import for_markdown
 from ubss_core.errors import InputError
 from ubss_core.listening.protocol import Response, finishers
-from ubss_core.listening.store import NotFound, Store, StoredTest
+from ubss_core.listening.store import NotFound, Store, StoredTest, Unavailable
 
 CREATE, INVITE, RESULTS = "Create", "Invite", "Results"
 REFRESH_SECONDS = 3
@@ -34,6 +34,7 @@ def choose(store: Store) -> tuple[str, StoredTest | None]:
                 key="listening-code",
                 label_visibility="collapsed",
                 persist_state="session",
+                width=460,
             )
             test = tests[code]
             label = "Close the test" if test.open else "Reopen the test"
@@ -63,7 +64,10 @@ def counts(store: Store, code: str) -> tuple[StoredTest, list[Response]]:
         test, responses = store.test(code), store.responses(code)
     except NotFound:  # deleted in another tab
         st.rerun()
-    with st.container(horizontal=True, key="listening-counts"):
+    except Unavailable as error:
+        complain(error)
+        st.stop()
+    with st.container(horizontal=True):
         st.metric("Joined", test.n_joined)
         st.metric("Finished", len(finishers(test.design, responses)))
         st.metric("Trials answered", len(responses))

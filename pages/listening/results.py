@@ -139,7 +139,7 @@ def _abx(test: StoredTest, responses: list[Response]) -> None:
         return {
             "Pair": name(score),
             "Correct": f"{score.correct} of {score.trials}",
-            "95 % interval (%)": _span([100 * end for end in score.interval]),
+            "Two-sided 95 % interval (%)": _span([100 * end for end in score.interval]),
             **_verdict(score.p, score.corrected_p),
         }
 

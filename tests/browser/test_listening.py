@@ -52,7 +52,7 @@ def create(page):
     link = page.get_by_role("heading", name="/t/")
     expect(link).to_be_visible()
     expect(page.locator("img[src^='data:image/png']")).to_be_visible()
-    return link.inner_text().replace("\u2060", "").strip()
+    return link.inner_text()
 
 
 def export(page):

@@ -104,7 +104,7 @@ def test_files_are_brought_to_one_rate_length_and_channel_count():
     for signal in made.systems.values():
         assert signal.shape == made.reference.shape == (2, 96_000)
         assert np.abs(signal - made.reference)[:, 2000:90_000].max() < 1e-3
-    with pytest.raises(InputError, match="short ends after 1.0 s"):
+    with pytest.raises(InputError, match="short ends after 1"):
         from_files(tone("song", 16_000, 2, 1), [tone("short", 16_000, 1, 1)])
     with pytest.raises(InputError, match="6 channels"):
         from_files(tone("song", 16_000, 2, 6), systems)
@@ -123,6 +123,15 @@ def test_files_are_brought_to_one_rate_length_and_channel_count():
 def test_unusable_material_is_refused_by_name(kind, changes, cause):
     with pytest.raises(InputError, match=cause):
         build_test("T", kind, [replace(material(), **changes)])
+
+
+def test_a_perfect_system_and_one_with_nothing_of_the_target_can_both_be_rated():
+    source = material()
+    early = np.arange(16_000) < 8000
+    systems = {"perfect": source.reference * early, "unrelated": source.others * ~early}
+    design, _ = build_test("T", "quality", [replace(source, reference=systems["perfect"], systems=systems)])
+    assert set(systems) < set(design.excerpts[0].stimuli)
+    assert design.excerpts[0].sdr["perfect"] > 80
 
 
 def test_sizes_are_checked_without_audio():

@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import signal
 import socket
 import sys
 import threading
@@ -45,6 +46,8 @@ def command(port: int, no_browser: bool, share: bool, data_dir: Path | None) -> 
         "browser.gatherUsageStats": False,
     }
     sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), *(f"--{k}={v}" for k, v in options.items())]
+    for stop in (signal.SIGINT, signal.SIGTERM):  # the normal way out, so no "Aborted!" and no failure code
+        signal.signal(stop, lambda *_: sys.exit())
     runpy.run_module("streamlit", run_name="__main__")  # in this process, so that ending it ends the server
 
 

@@ -90,7 +90,7 @@ def _playable(material: Material) -> Material:
     rate = min(material.sample_rate, MAX_RATE)
 
     def convert(signal: Array) -> Array:
-        return _resample(signal, material.sample_rate, rate)
+        return _resample(signal, material.sample_rate, rate).astype(np.float32)
 
     return replace(
         material,

@@ -61,7 +61,7 @@ def build_test(
                 sample_rate=material.sample_rate,
                 n_samples=material.reference.shape[1],
                 stimuli=tuple(versions),
-                sdr={name: _sdr(material.reference, signal) for name, signal in material.systems.items()},
+                sdr=_sdr(material),
             )
         )
     # One gain for the whole test keeps the loudness matched, and the level check valid in every trial.
@@ -166,9 +166,13 @@ def _pairs(systems: list[str], against_reference: bool) -> list[tuple[str, str]]
     return [(REFERENCE, name) for name in systems] if against_reference else list(combinations(systems, 2))
 
 
-def _sdr(reference: Array, estimate: Array) -> float:
-    """BSS Eval's SDR, which needs only the target. Channels are laid end to end."""
-    return float(metrics.bss_eval(reference.reshape(1, -1), estimate.reshape(1, -1)).sdr[0])
+def _sdr(material: Material) -> dict[str, float]:
+    """BSS Eval's SDR of each system that has one. It needs only the target; channels are laid end to end."""
+    found = {
+        name: float(metrics.bss_eval(material.reference.reshape(1, -1), signal.reshape(1, -1)).sdr[0])
+        for name, signal in material.systems.items()
+    }
+    return {name: sdr for name, sdr in found.items() if np.isfinite(sdr)}
 
 
 def _flac(sound: Array, sample_rate: int) -> bytes:
