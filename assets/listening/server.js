@@ -5,6 +5,7 @@ export const code = location.pathname.split("/")[2].toLowerCase();
 const RETRY_MS = 1000;
 const PATIENCE_MS = { json: 15_000, arrayBuffer: 180_000 };
 const OFFLINE = "No connection to the test. Keep this page open: nothing is lost, and it goes on by itself.";
+const FAILED = "The server ran into an error, which its terminal shows. Your answers so far are kept.";
 
 /** The server's considered "no", which trying again would not change. */
 export class Refusal extends Error {}
@@ -42,6 +43,7 @@ async function request(path, { body, as = "json", patience = PATIENCE_MS[as] } =
         body: body && JSON.stringify(body),
         signal: deadline.signal,
       });
+      if (response.status === 500) throw new Refusal(FAILED);
       const content = await response[response.ok ? as : "json"]();
       banner.hidden = true;
       if (response.ok) return content;

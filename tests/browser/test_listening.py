@@ -16,7 +16,10 @@ MARKUP = "<b>Zoë</b> **x** :red[y]"
 SPY = """
 window.started = [];
 const start = AudioBufferSourceNode.prototype.start;
-AudioBufferSourceNode.prototype.start = function (...when) { started.push(this.buffer); start.apply(this, when); };
+AudioBufferSourceNode.prototype.start = function (...when) {
+    started.push(this.buffer);
+    start.apply(this, when);
+};
 """
 HEARD = """count => started.slice(-count).map(buffer => {
     const middle = buffer.length >> 1;
@@ -213,7 +216,7 @@ RENDER = """async ({ rate, steps }) => {
     const context = new OfflineAudioContext(2, 3 * rate, rate);
     const buffers = [0, 1, 2].map((sound) => {
         const buffer = new AudioBuffer({ length: 2 * rate, sampleRate: rate });
-        buffer.copyToChannel(buffer.getChannelData(0).map((_, i) => ((i * 7919 + sound * 1361) % 4096) / 4096), 0);
+        buffer.getChannelData(0).forEach((_, i, x) => (x[i] = ((i * 7919 + sound * 1361) % 4096) / 4096));
         return buffer;
     });
     const switcher = new Switcher(context, buffers);

@@ -63,7 +63,8 @@ def serving(arguments, folder):
         try:
             printed = ""
             while "is running at" not in printed or not printed.endswith("\n\n"):
-                assert (line := process.stdout.readline()), f"The server stopped: {printed}"
+                line = process.stdout.readline()
+                assert line, f"The server stopped: {printed}"
                 printed += line
             yield printed
         finally:
