@@ -5,7 +5,6 @@ import numpy as np
 from ubss_core.kinds import Array
 
 RESTARTS, MAX_ROUNDS = 10, 50
-MAX_POINTS = 60_000  # callers gather no more than this
 TRIAL_POINTS = 4000  # the restarts run on about this many, and only the winner on all
 
 

@@ -10,63 +10,72 @@ import numpy as np
 from ubss_core.directions import unit_columns
 from ubss_core.kinds import Array
 from ubss_core.mixing.base import MixingEstimate, Observation
-from ubss_core.mixing.peaks import MAX_VOTES, Peaks, find_peaks
+from ubss_core.mixing.joint_fit import improved
+from ubss_core.mixing.peaks import Peaks, find_peaks
 from ubss_core.mixing.points import (
     Votes,
+    block_count,
     energy,
-    loudest_of,
+    largest,
     patches_of,
     require_points,
     spectrum,
     unit_blocks,
 )
-from ubss_core.stft import Stft
+from ubss_core.stft import PAPER_RATE, Stft
 
-WINDOWS_MS = (32, 128)  # the short one finds onsets and gaps, the long one partials
-QUIETEST = 1e-4  # of the recording's mean power; rounding and codecs invent directions below it
-MAX_SPREAD = 0.35  # radians
-KEPT = 12_000  # neighbourhoods from each block and window
-AMP, PUR, FLOOR, SCALE = 0.25, 0.75, 0.01, 0.7
+WINDOWS_MS = (32, 64, 128)  # short windows find onsets and gaps, long ones partials
+QUIETEST = 1e-4  # of the recording's mean power; rounding invents directions below it
+CODEC_HZ = 4000  # above this that floor rises steeply, since lossy codecs blend the channels there
+MAX_IMPURITY, LEAST_IMPURITY = 0.12, 1e-3  # the variance off the principal axis, as a share
+KEPT = 20_000  # neighbourhoods from each block and window
+KEPT_IN_ALL = 400_000
 
 
 def estimate(observation: Observation) -> MixingEstimate:
     """With `n_sources=None` it counts the sources. It chooses its own windows."""
     rng = np.random.default_rng(observation.seed)
+    quota = KEPT_IN_ALL // block_count(observation)
     spectral, sampled = [], []
     for number, block in enumerate(unit_blocks(observation)):
         parts = [_neighbourhood_votes(block, number, observation.sample_rate, ms) for ms in WINDOWS_MS]
-        spectral.append(Votes.joined(parts).thinned(MAX_VOTES, rng))
+        spectral.append(Votes.joined(parts).thinned(quota, rng))
         if observation.domain == "time":
-            sampled.append(_sample_votes(block).thinned(MAX_VOTES, rng))
+            sampled.append(_sample_votes(block).thinned(min(quota, KEPT), rng))
     ballots = [Votes.joined(parts) for parts in (spectral, sampled) if parts]
     require_points(max(map(len, ballots)), 1)
     found = [find_peaks(votes, observation.n_sources, rng) for votes in ballots if len(votes)]
-    peaks = max(found, key=lambda peaks: np.log1p(peaks.sureness).sum())
-    return MixingEstimate(peaks.directions, _warnings(peaks), peaks)
+    peaks = improved(max(found, key=lambda peaks: np.log1p(peaks.sureness.clip(0)).sum()), observation, rng)
+    return MixingEstimate(peaks.directions, _warnings(peaks, observation), peaks)
 
 
 def _neighbourhood_votes(block: Array, number: int, sample_rate: int, window_ms: float) -> Votes:
-    stft = Stft.of(sample_rate, window_ms)
-    coefficients = spectrum(block, stft)
-    if coefficients.shape[2] < 3:
-        coefficients = np.pad(coefficients, [(0, 0), (0, 0), (0, 1)])
-    rows, columns = np.triu_indices(len(block))
-    products = np.array([_pooled((coefficients[i] * coefficients[j].conj()).real) for i, j in zip(rows, columns, strict=True)])
-    power = products[rows == columns].sum(axis=0)
-    bins, frames = np.nonzero(power > QUIETEST * 18 * len(block))
-    power = power[bins, frames]
-    shares = products[:, bins, frames] / power
+    stft, m = Stft.of(sample_rate, window_ms), len(block)
+    plane = spectrum(block, stft)
+    if plane.shape[2] < 3:
+        plane = np.pad(plane, [(0, 0), (0, 0), (0, 1)])
+    hertz = stft.frequencies(sample_rate)[1:-1:2]
+    mean_power = 18 * m * sample_rate / PAPER_RATE  # of a neighbourhood, if the sound ends at 8 kHz
+    floor = (QUIETEST * mean_power * (1 + (hertz / CODEC_HZ) ** 4)).astype(np.float32)
+    power = _pooled(energy(plane))
+    bins, frames = np.nonzero(power > floor[:, None])
+    power, places = power[bins, frames], bins * power.shape[1] + frames
+    rows, columns = np.triu_indices(m)
+    pairs = zip(rows, columns, strict=True)
+    shares = np.array([_pooled((plane[i] * plane[j].conj()).real).take(places) for i, j in pairs]) / power
     # The sum of squared eigenvalues is the squared Frobenius norm, so no decomposition is needed.
     impurity = np.maximum(1 - np.where(rows == columns, 1, 2).astype(np.float32) @ shares**2, 0) / 2
-    weights = (impurity < MAX_SPREAD**2) * power**AMP / (impurity + FLOOR**2) ** PUR
-    kept = loudest_of(np.append(weights, 0), min(KEPT / (len(weights) + 1), 1))
-    covariances = np.empty((len(block), len(block), len(kept)), np.float32)
+    loudness = power / floor[bins]
+    impurity += 0.01 / loudness  # near the floor, purity may be an accident of rounding
+    weights = (impurity < MAX_IMPURITY) * loudness**0.25 / (impurity + LEAST_IMPURITY) ** 0.75
+    kept = largest(weights, KEPT)
+    covariances = np.empty((m, m, len(kept)), np.float32)
     covariances[rows, columns] = covariances[columns, rows] = shares[:, kept]
     axes = covariances[:, covariances.diagonal().argmax(axis=1), np.arange(len(kept))]
     for _ in range(2):  # power iteration
         axes = np.einsum("ijn,jn->in", covariances, axes)
-    patches = patches_of(number, 2 * frames[kept] * stft.hop / sample_rate, 2 * bins[kept] * sample_rate / stft.size)
-    return Votes(unit_columns(axes), SCALE * np.sqrt(impurity[kept]), weights[kept], patches)
+    patches = patches_of(number, 2 * frames[kept] * stft.hop / sample_rate, hertz[bins[kept]])
+    return Votes(unit_columns(axes), np.sqrt(impurity[kept]) / 2, weights[kept], patches)
 
 
 def _pooled(values: Array) -> Array:
@@ -82,7 +91,12 @@ def _sample_votes(block: Array) -> Votes:
     return Votes(unit_columns(block[:, kept]), np.zeros(len(kept)), power[kept] ** 0.25, kept)
 
 
-def _warnings(peaks: Peaks) -> tuple[str, ...]:
+def _warnings(peaks: Peaks, observation: Observation) -> tuple[str, ...]:
+    if observation.n_sources is None and len(peaks.sureness) == 1:
+        return (
+            "Only one direction stands out, so one source was counted. If there are more, they never sound "
+            "alone: give their number, or try a longer excerpt.",
+        )
     if not peaks.doubtful:
         return ()
     return (

@@ -17,7 +17,8 @@ from ubss_core.mixing.points import Votes
 MAX_VOTES, SEEDS, CANDIDATES = 6000, 256, 20
 FINEST = np.radians(0.5)  # no vote is drawn narrower than this while searching
 DISTINCT_DEGREES = 1.5
-SURE = 2.0  # standard errors
+SPREAD_CUTS = (0.015, 0.05, np.inf)  # radians
+SURE = 2.2  # standard errors
 STEPS = np.array([0.06, 0.12, 0.2, 0.3, 0.45, 0.6, 0.8], np.float32)  # along the way to a higher peak
 
 
@@ -27,6 +28,15 @@ class Peaks:
 
     directions: Array  # (m, M) unit columns
     sureness: Array  # (M,) standard errors above the surroundings; 0 for a column that no vote supports
+    widths: Array  # (M,) degrees: how vague the votes under each peak are
+
+    @classmethod
+    def padded(
+        cls, directions: Array, sureness: Array, widths: Array, count: int, rng: np.random.Generator
+    ) -> "Peaks":
+        """Made up to `count` distinct columns."""
+        sureness, widths = (np.pad(values, (0, count - len(values))) for values in (sureness, widths))
+        return cls(completed(directions, count, rng), sureness, widths)
 
     @property
     def doubtful(self) -> int:
@@ -35,14 +45,36 @@ class Peaks:
 
 def find_peaks(votes: Votes, n_sources: int | None, rng: np.random.Generator) -> Peaks:
     """Exactly `n_sources` distinct directions, or with None all the sure ones, and at least one."""
-    density = _Density(votes.thinned(MAX_VOTES, rng))
-    modes = density.modes(rng)
-    sureness = density.sureness(modes)
+    modes, sureness, widths = _ranked_modes(votes, rng)
     count = n_sources or int(np.clip(np.sum(sureness >= SURE), 1, limits.MAX_SOURCES))
-    best = np.argsort(-sureness, kind="stable")[:count]
-    best = best[(sureness[best] > 0) | (best == best[0])]
-    directions = completed(_sharpened(modes[:, best], density.votes), count, rng)
-    return Peaks(directions, np.pad(sureness[best], (0, count - len(best))))
+    found = int(np.clip(np.sum(sureness > 0), 1, count))
+    return Peaks.padded(_sharpened(modes[:, :found], votes), sureness[:found], widths[:found], count, rng)
+
+
+def _ranked_modes(votes: Votes, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+    """Distinct modes (m, k) with their sureness and widths (k,), surest first.
+
+    The few sharp votes of a faint source drown among the vague votes of loud ones, while in noise there
+    are only vague votes. So the search is made among the sharpest votes, then among more, then among all.
+    """
+    searches, searched = [], 0
+    for cut in SPREAD_CUTS:
+        subset = votes[votes.spreads < cut]
+        if len(subset) > searched:
+            density, searched = _Density(subset.thinned(MAX_VOTES, rng)), len(subset)
+            modes = density.modes(rng)
+            searches.append((modes, density.sureness(modes), density.reach(modes)))
+    modes, sureness, reach = (np.concatenate(parts, axis=-1) for parts in zip(*searches, strict=True))
+    same = angles(modes, modes) < np.maximum(np.maximum.outer(reach, reach), DISTINCT_DEGREES)
+    kept: list[int] = []
+    # Sure modes go first, the sharpest first, so that a blur of two close peaks gives way to them.
+    for index in np.lexsort((np.where(sureness >= SURE, reach, -sureness), sureness < SURE)):
+        if (twins := np.array(kept, int)[same[index, kept]]).size:
+            sureness[twins[0]] = max(sureness[twins[0]], sureness[index])
+        else:
+            kept.append(index)
+    kept.sort(key=lambda index: -sureness[index])
+    return modes[:, kept], sureness[kept], reach[kept]
 
 
 def completed(columns: Array, count: int, rng: np.random.Generator) -> Array:
@@ -90,6 +122,11 @@ class _Density:
         modes = modes[:, np.argsort(-self.bumps(modes) @ self.weights, kind="stable")]
         return modes[:, ~np.tril(angles(modes, modes) < DISTINCT_DEGREES, -1).any(axis=1)]
 
+    def reach(self, modes: Array) -> Array:
+        """The typical width in degrees of the bumps under each mode (m, k): (k,)."""
+        shares = self.bumps(modes) * self.weights
+        return np.degrees(np.sqrt(shares @ self.widths / shares.sum(axis=1)))
+
     def sureness(self, modes: Array) -> Array:
         """For modes (m, k), highest first: the least rise over the valley to a higher peak, (k,)."""
         sureness = np.zeros(modes.shape[1])
@@ -113,6 +150,6 @@ def _sharpened(peaks: Array, votes: Votes) -> Array:
     for _ in range(8):
         cosines = peaks.T @ directions
         nearest = np.abs(cosines) == np.abs(cosines).max(axis=0)
-        trust = nearest * votes.weights * widths**2 / np.maximum(widths + 1 - cosines**2, widths) ** 3
+        trust = nearest * votes.weights * widths**1.5 / np.maximum(widths + 1 - cosines**2, widths) ** 3
         peaks = unit_columns(directions @ (trust * cosines).T)  # eq. 10, with the votes turned to one sign
     return peaks

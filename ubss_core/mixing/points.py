@@ -6,13 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ubss_core import blocks
+from ubss_core.directions import unit_columns
 from ubss_core.errors import InputError
 from ubss_core.kinds import Array
 from ubss_core.mixing.base import Observation
 from ubss_core.stft import Stft
 
 CELLS_PER_UNIT = 12  # directions are pooled in cells of about 5° to see how crowded they are
-PATCH_SECONDS, PATCH_HZ = 0.25, 250
+MAX_POINTS = 60_000  # for the estimators that cluster every point
+FRAME_SHARE = 0.05  # of the frame's largest amplitude
+SILENCE = 0.1  # of the mean power
+PATCH_SECONDS, PATCH_HZ = 0.1, 200
 
 
 def unit_blocks(observation: Observation) -> Iterator[Array]:
@@ -46,14 +50,42 @@ def loudest_of(energies: Array, share: float) -> Array:
     """Flat indices of the loudest `share` of the points, leaving out silent ones."""
     if not 0 < share <= 1:
         raise InputError(f"The share of points kept must be above 0 and at most 1, not {share:g}.", "loudest")
-    flat = energies.ravel()
-    cut = flat.size - int(np.ceil(share * flat.size))
-    return np.flatnonzero((flat >= np.partition(flat, cut)[cut]) & (flat > 0))
+    return largest(energies.ravel(), int(np.ceil(share * energies.size)))
+
+
+def largest(values: Array, count: int) -> Array:
+    """Indices, in order, of about `count` of the largest values (N,), all of them above zero."""
+    bar = np.partition(values, -count)[-count] if count < len(values) else 0
+    return np.flatnonzero((values >= bar) & (values > 0))
 
 
 def at_most(count: int, limit: int, rng: np.random.Generator) -> Array:
     """Sorted indices of all `count` things, or of `limit` random ones."""
     return np.arange(count) if count <= limit else np.sort(rng.choice(count, limit, replace=False))
+
+
+def loud_points(observation: Observation, rng: np.random.Generator) -> Array:
+    """Complex points (m, N) that stand out in their own frame, as in Aïssa-El-Bey et al.'s noise threshold."""
+    parts = []
+    for block in unit_blocks(observation):
+        plane = spectrum(block, observation.stft) if observation.domain == "stft" else block[:, None] + 0j
+        power = energy(plane)
+        loud = np.flatnonzero(power > np.maximum(FRAME_SHARE**2 * power.max(axis=0), SILENCE * len(block)))
+        kept = at_most(len(loud), MAX_POINTS // block_count(observation), rng)
+        parts.append(plane.reshape(len(block), -1)[:, loud[kept]])
+    points = np.hstack(parts)
+    require_points(points.shape[1], observation.n_sources or 1)
+    return points
+
+
+def strongest(points: Array) -> Array:
+    """Each point's entry of largest size, (m, N) -> (N,)."""
+    return points[np.abs(points).argmax(axis=0), np.arange(points.shape[1])]
+
+
+def phase_free(points: Array) -> Array:
+    """Complex points (m, N) as real unit vectors, turned so that the strongest channel is positive."""
+    return unit_columns((points / strongest(points)).real)
 
 
 def require_points(count: int, needed: int) -> None:
@@ -68,7 +100,7 @@ def require_points(count: int, needed: int) -> None:
 def patches_of(block_number: int, seconds: Array, hertz: Array) -> Array:
     """A label for the patch of the TF plane in which each point lies, (N,)."""
     return (
-        (block_number << 24) + ((seconds / PATCH_SECONDS).astype(int) << 8) + (hertz / PATCH_HZ).astype(int)
+        (block_number << 24) + ((seconds / PATCH_SECONDS).astype(int) << 9) + (hertz / PATCH_HZ).astype(int)
     )
 
 
@@ -94,8 +126,7 @@ class Votes:
 
     def claims(self) -> Array:
         """Each vote's weight, marked down where directions are crowded, so that a rare one is heard: (N,)."""
-        largest = np.take_along_axis(self.directions, np.abs(self.directions).argmax(axis=0)[None], axis=0)
-        digits = np.rint(self.directions * np.sign(largest) * CELLS_PER_UNIT).astype(int)
+        digits = np.rint(self.directions * np.sign(strongest(self.directions)) * CELLS_PER_UNIT).astype(int)
         labels = (2 * CELLS_PER_UNIT + 1) ** np.arange(len(digits)) @ digits
         cells = np.unique(labels, return_inverse=True)[1]
         return self.weights / np.bincount(cells, self.weights)[cells] ** 0.6

@@ -8,9 +8,9 @@ import numpy as np
 
 from ubss_core.directions import unit_columns
 from ubss_core.mixing.base import MixingEstimate, Observation
-from ubss_core.mixing.kmeans import MAX_POINTS, kmeans
+from ubss_core.mixing.kmeans import kmeans
 from ubss_core.mixing.peaks import completed
-from ubss_core.mixing.points import at_most, block_count
+from ubss_core.mixing.points import MAX_POINTS, at_most, block_count
 from ubss_core.mixing.single_source import picked_blocks, scarcity_warnings
 
 LOOSE_DEGREES = 3.0  # half of a true class's points lie nearer than this to its column
