@@ -1,0 +1,41 @@
+"""The loss of one stage, and its gradient with respect to the network's answer."""
+
+import numpy as np
+
+from ubss_core.kinds import Array
+from ubss_core.separators.wiener.posterior import power, transformed
+from ubss_core.separators.wiener.stage import CORRECTION_LIMIT, Stage
+from ubss_core.stft import Stft
+
+ENOUGH = 5e-4  # an error 33 dB below the mean source is not worth lowering
+BAND_WEIGHT = 0.15  # the quiet upper bands count for little in SDR but are heard
+BAND_EDGES_HZ = (400, 1000, 2000, 4000, 8000)
+
+
+def judge(stage: Stage, answer: Array, truth: Array, stft: Stft, rate: int) -> tuple[Array, float, Array]:
+    """The new sources (M, k), their mean log error energy, and its gradient, shaped like `answer`.
+
+    The gradient of a Wiener filter is another Wiener filter, so it needs no automatic differentiation.
+    """
+    mean, wiener = stage.prior(answer)
+    update = wiener.mean(stage.mixtures - transformed(stage.mixing, mean))
+    sources = stft.inverse(mean + update, truth.shape[1])
+
+    # The STFT is a tight frame, so it is also its inverse's adjoint.
+    errors = stft.forward(sources - truth)
+    bands = np.searchsorted(BAND_EDGES_HZ, stft.frequencies(rate) - 1)
+    members = np.eye(bands[-1] + 1, dtype=np.float32)[bands]  # (bins, bands)
+    signal = power(stage.mixtures).sum(axis=(0, 2)) @ members / len(truth)
+    by_band = power(errors).sum(axis=2) @ members + ENOUGH * (signal + 1e-3 * signal.sum())
+    whole = by_band.sum(axis=1, keepdims=True)
+    loss = np.log(whole).mean() + BAND_WEIGHT * np.log(by_band).mean()
+    weights = (1 / whole + BAND_WEIGHT / by_band / len(signal)) * (2 / len(truth))
+    outer = errors * (weights @ members.T)[..., None]
+
+    inner = outer - wiener.scores(transformed(stage.mixing, wiener.variances * outer))
+    gradient = np.zeros_like(answer)
+    inside = np.s_[..., : inner.shape[1], : inner.shape[2]]
+    free = np.abs(answer[:, 0][inside]) < CORRECTION_LIMIT
+    gradient[:, 0][inside] = (inner * update.conj()).real * free
+    gradient[:, 1][inside] = (inner * stage.sources.conj()).real
+    return sources, float(loss), gradient

@@ -1,0 +1,75 @@
+"""Mixtures part of the way through separation, on which the network learns one stage at a time.
+
+Each visit refines a mixture once and puts it back. The network so learns to improve its own estimates
+at any depth, for the price of a single stage.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from tools.training.examples import KINDS, SHAPES, Corpus, Example, draw, pick
+from tools.training.loss import judge
+from tools.training.network import Network
+from ubss_core.kinds import Array
+from ubss_core.separators.wiener.local import LOCAL_WINDOW_MS, local_sources
+from ubss_core.separators.wiener.stage import Stage, Step, coupling
+
+SIZE = 64
+DEEPEST = 10
+SURVIVAL = 0.88
+WINDOWS_MS = {24: 0.08, 32: 0.18, 48: 0.18, 64: 0.22, 96: 0.14, 128: 0.13, 192: 0.07}
+# (rate, samples). A window's bins mean the same at every rate, and most of the error lies in the low
+# ones, so low rates teach the most for their cost.
+FORMATS = {(4000, 11_000): 0.52, (8000, 18_000): 0.38, (16_000, 24_000): 0.085, (44_100, 44_100): 0.015}
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    example: Example
+    sources: Array  # (M, k)
+    window_ms: float = LOCAL_WINDOW_MS
+    depth: int = 0
+
+
+def ask(network: Network, stage: Stage, step: Step) -> torch.Tensor:
+    """The network's answer, (M, 2, bins, frames), worked out in bfloat16."""
+    features = torch.from_numpy(stage.features).to(torch.bfloat16, memory_format=torch.channels_last)
+    with torch.autocast("cpu", torch.bfloat16):
+        answer = network(features, torch.from_numpy(coupling(stage.mixing)), torch.from_numpy(step.settings))
+    return answer.to(torch.float32, memory_format=torch.contiguous_format)
+
+
+class Pool:
+    def __init__(self, corpus: Corpus, seed: list[int]):
+        self.corpus = corpus
+        self.rng = np.random.default_rng(seed)
+        self.members = [self._fresh() for _ in range(SIZE)]
+
+    def _fresh(self) -> Unfinished:
+        rng = self.rng
+        example = draw(rng, self.corpus, pick(rng, KINDS), pick(rng, SHAPES), *pick(rng, FORMATS))
+        return Unfinished(example, local_sources(example.scene))
+
+    def gradient(self, network: Network) -> torch.Tensor:
+        """Refine one mixture, and return the loss's gradient as one vector."""
+        index = self.rng.integers(SIZE)
+        member = self.members[index]
+        scene = member.example.scene
+        step = Step(pick(self.rng, WINDOWS_MS), member.window_ms, member.depth)
+        while step.depth and step.window_ms == step.previous_ms:
+            step = Step(pick(self.rng, WINDOWS_MS), member.window_ms, member.depth)
+        stft = scene.stft(step.window_ms)
+        stage = Stage.of(
+            stft.forward(scene.mixtures), stft.forward(member.sources), scene.mixing, step.window_ms
+        )
+        answer = ask(network, stage, step)
+        truth = member.example.sources
+        sources, _, slope = judge(stage, answer.detach().numpy(), truth, stft, scene.sample_rate)
+        stays = step.depth + 1 < DEEPEST and self.rng.random() < SURVIVAL
+        self.members[index] = (
+            Unfinished(member.example, sources, step.window_ms, step.depth + 1) if stays else self._fresh()
+        )
+        parts = torch.autograd.grad(answer, list(network.parameters()), torch.from_numpy(slope))
+        return torch.cat([part.flatten() for part in parts]).nan_to_num(0, 0, 0)

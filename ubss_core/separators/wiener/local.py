@@ -1,0 +1,102 @@
+"""The set-up both Wiener separators work in, and the local estimate they start from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ubss_core.kinds import Array
+from ubss_core.separators.base import Problem, Separator
+from ubss_core.separators.wiener.posterior import SILENCE, WienerFilter, power, transformed
+from ubss_core.stft import PAPER_RATE, Stft
+from ubss_core.subspace import sparsest
+
+LOCAL_WINDOW_MS = 64
+
+
+class SineStft(Stft):
+    """At half overlap a sine window makes a tight frame, and it resolves harmonics better than Hann's."""
+
+    @property
+    def taper(self) -> Array:
+        return np.sin(np.pi * (np.arange(self.size) + 0.5) / self.size) * np.sqrt(4 / self.size)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A stretch of mixtures, free of its offset, its level and the choice of channels."""
+
+    mixtures: Array  # (m, k) float32
+    mixing: Array  # (m, M) with orthonormal rows
+    sample_rate: int
+    gains: Array  # (M, 1): the caller's sources = gains × sources here, plus their offsets
+
+    @classmethod
+    def of(cls, mixtures: Array, mixing: Array, sample_rate: int) -> "Scene":
+        """For mixtures (m, k) and a matrix (m, M) of full row rank."""
+        norms = np.linalg.norm(mixing, axis=0)
+        axes, strengths, rows = np.linalg.svd(mixing / norms, full_matrices=False)
+        whitened = (axes / strengths).T @ (mixtures - mixtures.mean(axis=1, keepdims=True))
+        # With the rate in the level, a sound has the same coefficients however it is sampled.
+        level = max(np.sqrt(np.mean(whitened**2) * sample_rate / PAPER_RATE), SILENCE)
+        return cls((whitened / level).astype(np.float32), rows, sample_rate, level / norms[:, None])
+
+    def stft(self, window_ms: float) -> Stft:
+        return SineStft.of(self.sample_rate, window_ms)
+
+    def band(self, stft: Stft, top_hz: float) -> tuple[slice, slice]:
+        """The index of the bins below `top_hz` in coefficients (rows, bins, frames)."""
+        return np.s_[:, : np.searchsorted(stft.frequencies(self.sample_rate), top_hz)]
+
+
+def scene_separator(problem: Problem, estimate: Callable[[Scene], Array]) -> Separator:
+    """A separator from `estimate`, which gives the sources (M, k) of a scene."""
+    mixing = problem.mixing
+    norms = np.linalg.norm(mixing, axis=0)
+    pseudo_inverse = np.linalg.pinv(mixing / norms) / norms[:, None]
+
+    def apply(mixtures: Array) -> Array:
+        if mixing.shape[0] == mixing.shape[1]:
+            return pseudo_inverse @ mixtures
+        scene = Scene.of(mixtures, mixing, problem.sample_rate or PAPER_RATE)
+        sources = scene.gains * estimate(scene)
+        sources += sparsest(mixtures.mean(axis=1, keepdims=True), mixing / norms) / norms[:, None]
+        sources += pseudo_inverse @ (mixtures - mixing @ sources)  # what float32 rounded away
+        return sources
+
+    return Separator(apply)
+
+
+def smoothed(values: Array, weight: float = 0.5) -> Array:
+    """A 3×3 mean over (..., bins, frames), in which a neighbour counts `weight` times the centre."""
+    scaled = weight * values
+    across = values.copy()
+    across[..., 1:, :] += scaled[..., :-1, :]
+    across[..., :-1, :] += scaled[..., 1:, :]
+    np.multiply(across, weight, out=scaled)
+    across[..., 1:] += scaled[..., :-1]
+    across[..., :-1] += scaled[..., 1:]
+    across /= (1 + 2 * weight) ** 2
+    return across
+
+
+def powers_along(mixtures: Array, mixing: Array) -> Array:
+    """The power of mixtures (m, bins, frames) along each column, (M, bins, frames)."""
+    return power(transformed((mixing / np.linalg.norm(mixing, axis=0)).T, mixtures))
+
+
+def local_estimate(mixtures: Array, mixing: Array, rounds: int = 2) -> Array:
+    """Coefficients (m, bins, frames) -> (M, bins, frames), from each point's 3×3 neighbourhood alone."""
+    total = power(mixtures).sum(axis=0)
+    # A source is likely loud where little of the power lies off its direction.
+    off = smoothed(np.abs(total - powers_along(mixtures, mixing)) + 1e-4 * total + SILENCE, 0.2)
+    sources = WienerFilter.of(mixing, off.min(axis=0) / off).mean(mixtures)
+    for _ in range(rounds):
+        sources = WienerFilter.of(mixing, smoothed(power(sources))).mean(mixtures)
+    return sources
+
+
+def local_sources(scene: Scene) -> Array:
+    """The local estimate as signals, (M, k)."""
+    stft = scene.stft(LOCAL_WINDOW_MS)
+    return stft.inverse(local_estimate(stft.forward(scene.mixtures), scene.mixing), scene.mixtures.shape[1])

@@ -1,0 +1,64 @@
+"""`wiener-nmf`: the posterior mean, with local variances refined by non-negative matrix factorisation."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+
+from ubss_core.kinds import Array
+from ubss_core.separators.base import Problem, Separator
+from ubss_core.separators.wiener.local import Scene, local_sources, scene_separator, smoothed
+from ubss_core.separators.wiener.posterior import WienerFilter, power
+
+# Each round's two windows in ms, whose results are averaged, and the frequency in Hz up to which it works.
+ROUNDS = (((64, 128), np.inf), ((48, 96), 8000), ((64, 192), 4000), ((48, 128), 4000))
+COMPONENTS = 24  # for ten seconds of a source
+UPDATES = 20
+COMPRESSION = 0.4  # fitting this power of the power keeps loud points from taking every component
+TINY = 1e-9
+
+
+def prepare(problem: Problem) -> Separator:
+    return scene_separator(problem, partial(estimate, seed=problem.seed))
+
+
+def estimate(scene: Scene, seed: int) -> Array:
+    """The scene's sources, (M, k)."""
+    sources = local_sources(scene)
+    rng = np.random.default_rng(seed)
+    with ThreadPoolExecutor(2) as threads:
+        for windows_ms, top_hz in ROUNDS:
+            first, second = threads.map(partial(_refine, scene, sources, top_hz), windows_ms, rng.spawn(2))
+            sources = (first + second) / 2
+    return sources
+
+
+def low_rank(values: Array, n_components: int, rng: np.random.Generator) -> Array:
+    """The NMF of each of the positive matrices (M, bins, frames), by Lee and Seung's updates for KL."""
+    n_sources, n_bins, n_frames = values.shape
+    # Every source has the same start, so their order does not matter.
+    spectra = np.tile(rng.random((n_bins, n_components), np.float32) + 0.1, (n_sources, 1, 1))
+    gains = np.tile(rng.random((n_components, n_frames), np.float32) ** 3 + 0.01, (n_sources, 1, 1))
+    for target, w, h in zip(values, spectra, gains, strict=True):  # one source at a time stays in cache
+        ratio = np.empty_like(target)
+        for _ in range(UPDATES):
+            np.divide(target, np.matmul(w, h, out=ratio), out=ratio)
+            w[:] = w * (ratio @ h.T) / h.sum(axis=1) + TINY
+            np.divide(target, np.matmul(w, h, out=ratio), out=ratio)
+            h[:] = h * (w.T @ ratio) / w.sum(axis=0)[:, None] + TINY
+    return spectra @ gains
+
+
+def _refine(scene: Scene, sources: Array, top_hz: float, window_ms: float, rng: np.random.Generator) -> Array:
+    """Better sources (M, k), from one window."""
+    stft = scene.stft(window_ms)
+    band = scene.band(stft, top_hz)
+    coefficients = stft.forward(sources)
+    powers = power(coefficients[band]) + TINY
+    seconds = sources.shape[1] / scene.sample_rate
+    n_components = max(2, round(COMPONENTS * np.sqrt(seconds / 10)))
+    model = low_rank(powers**COMPRESSION, n_components, rng) ** (1 / COMPRESSION)
+    # Step past the model, away from the estimate it was fitted to, which still holds the old errors.
+    variances = model * np.sqrt(model / (smoothed(powers) + 0.01 * model + TINY))
+    coefficients[band] = WienerFilter.of(scene.mixing, variances).mean(stft.forward(scene.mixtures)[band])
+    return stft.inverse(coefficients, sources.shape[1])
