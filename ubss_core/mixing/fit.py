@@ -1,0 +1,130 @@
+"""Does a recording fit instantaneous mixing, x = A·s?
+
+If it does, the channels differ only in level, so no channel leads another in phase except by chance, and
+chance doesn't repeat. A delay or a room leaves the same lead at the same frequency all through the
+recording: smooth over frequency for a delay, ragged for a room.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import fft
+
+from ubss_core.checks import as_signals
+from ubss_core.kinds import Array
+from ubss_core.stft import PAPER_RATE, Stft
+
+WINDOW_MS, PIECE_HOPS = 128, 7
+FEWEST_PIECES, MOST_PIECES, SHORTEST_SECONDS = 4, 32, 0.4
+LOW_HZ, HIGH_HZ = 100, 6000
+HARMLESS = 1e-3  # of a bin's power: a lead of a few degrees does no harm and is ignored
+QUIETEST = 1e-4  # of the mean power
+MONO_DB = -50.0
+LEAST_LEAD, CHANCE = 0.012, 0.1
+
+ADVICE = (
+    " ubss assumes that the channels differ only in level, as in a pan-pot mix, so expect the outputs to be "
+    "poorly separated. Use a dry studio mix, or a method built for rooms, such as FastMNMF or IVA."
+)
+
+
+@dataclass(frozen=True)
+class Fit:
+    fits: bool
+    kind: Literal["instantaneous", "spaced", "reverberant", "mono", "unknown"]
+    message: str
+    side_db: float  # the power off the channels' main direction, against the whole
+    phase_lead: float = 0.0  # 0 to 1: how strongly one channel's lead over another repeats
+    limit: float = 0.0  # the most that chance explains in a recording of this length
+    delay_ms: float = 0.0  # the main delay between two channels, if they are spaced
+
+
+def check_fit(mixtures: ArrayLike, sample_rate: int | None) -> Fit:
+    """Measure whether mixtures (m, n) are an instantaneous mix, from about 15 s of their loudest parts."""
+    signals, rate = as_signals(mixtures, "mixtures", "channels"), sample_rate or PAPER_RATE
+    side_db = _side_db(signals)
+    if side_db < MONO_DB:
+        message = (
+            "This recording is mono in effect: all channels carry the same sound, so the sources have no "
+            "directions to be told apart by. Use a recording whose sources sit at different positions."
+        )
+        return Fit(False, "mono", message, side_db)
+    seconds = signals.shape[1] / rate
+    if seconds < SHORTEST_SECONDS:
+        return Fit(True, "unknown", "The recording is too short to tell how it was mixed.", side_db)
+
+    stft = Stft.of(rate, min(WINDOW_MS, 1800 * seconds / (FEWEST_PIECES * PIECE_HOPS)))
+    leads, counted = _leads(_loudest_pieces(signals, PIECE_HOPS * stft.hop), stft, rate)
+    repeats = _agreement(leads, leads, counted)
+    worst = int(repeats.argmax())
+    lead, limit = float(repeats[worst]), LEAST_LEAD + CHANCE / len(counted)
+    if lead <= limit:
+        message = "The channels differ only in level, so this recording fits instantaneous mixing."
+        return Fit(True, "instantaneous", message, side_db, max(lead, 0.0), limit)
+    if _agreement(leads[[worst]], np.roll(leads[[worst]], 4, axis=-1), counted)[0] < lead / 2:
+        message = (
+            "This recording is reverberant: the phase between its channels changes from one frequency to the "
+            "next, as it does in a room or with a stereo effect."
+        )
+        return Fit(False, "reverberant", message + ADVICE, side_db, lead, limit)
+    delay_ms = 1000 * _lag(leads[worst], stft.size) / rate
+    message = (
+        f"This recording seems to come from spaced microphones: sound reaches one channel about {delay_ms:.1g} "
+        "ms before another."
+    )
+    return Fit(False, "spaced", message + ADVICE, side_db, lead, limit, delay_ms)
+
+
+def _side_db(signals: Array) -> float:
+    sampled = signals[:, :: signals.shape[1] // 200_000 + 1].astype(float)
+    sampled -= sampled.mean(axis=1, keepdims=True)
+    sampled /= np.abs(sampled).max() or 1
+    powers = np.linalg.eigvalsh(sampled @ sampled.T)
+    return float(10 * np.log10(max(powers[:-1].sum() / (powers.sum() or 1), 1e-15)))
+
+
+def _loudest_pieces(signals: Array, length: int) -> Array:
+    """(m, pieces, length) at about unit level."""
+    pieces = signals[:, : signals.shape[1] // length * length].reshape(len(signals), -1, length)
+    swings = np.ptp(pieces[..., :: length // 64 + 1], axis=2).max(axis=0)
+    chosen = pieces[:, np.argsort(-swings, kind="stable")[:MOST_PIECES]]
+    return (chosen / (swings.max() or 1)).astype(np.float32)
+
+
+def _leads(pieces: Array, stft: Stft, rate: int) -> tuple[Array, Array]:
+    """Each channel pair's lead (pairs, pieces, bins), -1 to 1, and where it is heard (pieces, bins).
+
+    The lead is the imaginary part of the pair's covariance against the area of its real part. No real
+    matrix changes that ratio, so it doesn't matter where the sources sit.
+    """
+    hertz = stft.frequencies(rate)
+    plane = stft.forward(pieces)[:, :, hertz < HIGH_HZ, 1:-1]
+    plane[:, :, : np.searchsorted(hertz, LOW_HZ)] = 0
+    powers = np.sum(plane.real**2 + plane.imag**2, axis=-1, dtype=float)
+    counted = powers.sum(axis=0) > QUIETEST * powers.sum(axis=0).mean()
+    powers += HARMLESS * powers.sum(axis=0) + 1e-30
+    leads = []
+    for i, j in zip(*np.triu_indices(len(plane), 1), strict=True):
+        cross = np.vecdot(plane[i], plane[j]).astype(complex)
+        leads.append(counted * cross.imag / np.sqrt(powers[i] * powers[j] - cross.real**2))
+    return np.array(leads), counted
+
+
+def _agreement(first: Array, second: Array, counted: Array) -> Array:
+    """How far the leads of one piece agree with those of another, for each channel pair: (pairs,).
+
+    It is the upper quartile over pairs of pieces. A loop, which repeats its accidents in a few pieces,
+    doesn't reach it, and talkers on opposite sides, whose leads cancel in a mean, do.
+    """
+    heard = counted.sum(axis=1) + 20.0  # a piece with few bins counts for little
+    products = first @ second.mT / np.sqrt(np.outer(heard, heard))
+    return np.quantile(products[:, ~np.eye(len(heard), dtype=bool)], 0.75, axis=1)
+
+
+def _lag(leads: Array, size: int) -> float:
+    """The delay in samples whose sine over frequency best matches the leads (pieces, bins)."""
+    finer = 8
+    strengths = np.sum(fft.irfft(1j * leads, finer * size) ** 2, axis=0)
+    return float(strengths[: finer * size // 2].argmax() / finer)
