@@ -11,16 +11,16 @@ CREATE, INVITE, RESULTS = "Create", "Invite", "Results"
 REFRESH_SECONDS = 3
 
 
-def choose(store: Store) -> tuple[str, StoredTest | None]:
+def choose(store: Store) -> tuple[str | None, StoredTest | None]:
     """The view, and the test that it is about, unless it is for creating one."""
     tests = {test.code: test for test in store.tests()}
+    st.session_state.setdefault("listening-view", CREATE)
     if created := st.session_state.pop("listening-created", None):
         st.session_state.update({"listening-view": INVITE, "listening-code": created})
     with st.container(horizontal=True, vertical_alignment="center"):
         view = st.segmented_control(
             "View",
             [CREATE, INVITE, RESULTS],
-            default=CREATE,
             required=True,
             key="listening-view",
             label_visibility="collapsed",

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import settle
+from tests.browser.driving import settle, type_into
 from tests.listening.making import UBSS_APP, built, free_port, serving
 from ubss_core.files import wav_bytes
 from ubss_core.listening.store import Store
@@ -152,8 +152,7 @@ def test_a_mushra_test_is_taken_on_a_phone_with_a_reload_and_a_dropped_connectio
 def test_an_abx_test_is_taken_by_keyboard_then_closed_and_deleted(visit, phone):
     teacher = visit("/listening-test")
     teacher.get_by_text("ABX: can").click()
-    teacher.get_by_label("Trials a pair").fill("2")
-    teacher.get_by_label("Trials a pair").press("Enter")
+    type_into(teacher, "Trials a pair", "2")
     expect(teacher.get_by_text("Trials: 4.")).to_be_visible()
     link = create(settle(teacher))
 

@@ -113,7 +113,7 @@ def at_target_loudness(signal: Array, sample_rate: int, what: str) -> Array:
     for _ in range(2):  # the meter's gate is absolute, so the first gain can change what it lets through
         loudness = meter.integrated_loudness(np.broadcast_to(signal, (2, signal.shape[1])).T)
         if not np.isfinite(loudness):
-            raise InputError(f"{what} is silent, so its loudness can't be matched. Leave it out.")
+            raise InputError(f"{what} is silent, so it can't be rated. Choose another sound or excerpt.")
         signal = signal * 10 ** ((TARGET_LUFS - loudness) / 20)
     return signal
 
