@@ -22,7 +22,7 @@ LOW_HZ, HIGH_HZ = 100, 6000
 HARMLESS = 1e-3  # of a bin's power: a lead of a few degrees does no harm and is ignored
 QUIETEST = 1e-4  # of the mean power
 MONO_DB = -50.0
-LEAST_LEAD, CHANCE = 0.012, 0.1
+LEAST_LEAD, CHANCE = 0.008, 0.1
 
 ADVICE = (
     " ubss assumes that the channels differ only in level, as in a pan-pot mix, so expect the outputs to be "
@@ -38,7 +38,7 @@ class Fit:
     side_db: float  # the power off the channels' main direction, against the whole
     phase_lead: float = 0.0  # 0 to 1: how strongly one channel's lead over another repeats
     limit: float = 0.0  # the most that chance explains in a recording of this length
-    delay_ms: float = 0.0  # the main delay between two channels, if they are spaced
+    delay_ms: float = 0.0  # the main delay between two channels, if spaced; rough below 0.15 ms
 
 
 def check_fit(mixtures: ArrayLike, sample_rate: int | None) -> Fit:
@@ -55,25 +55,24 @@ def check_fit(mixtures: ArrayLike, sample_rate: int | None) -> Fit:
     if seconds < SHORTEST_SECONDS:
         return Fit(True, "unknown", "The recording is too short to tell how it was mixed.", side_db)
 
-    stft = Stft.of(rate, min(WINDOW_MS, 1800 * seconds / (FEWEST_PIECES * PIECE_HOPS)))
+    window_ms = min(WINDOW_MS, 1800 * seconds / (FEWEST_PIECES * PIECE_HOPS))
+    stft = Stft.of(rate, window_ms)
     leads, counted = _leads(_loudest_pieces(signals, PIECE_HOPS * stft.hop), stft, rate)
     repeats = _agreement(leads, leads, counted)
     worst = int(repeats.argmax())
-    lead, limit = float(repeats[worst]), LEAST_LEAD + CHANCE / len(counted)
+    lead, limit = float(repeats[worst]), LEAST_LEAD + CHANCE / len(counted) * (WINDOW_MS / window_ms) ** 0.5
     if lead <= limit:
         message = "The channels differ only in level, so this recording fits instantaneous mixing."
         return Fit(True, "instantaneous", message, side_db, max(lead, 0.0), limit)
     if _agreement(leads[[worst]], np.roll(leads[[worst]], 4, axis=-1), counted)[0] < lead / 2:
         message = (
-            "This recording is reverberant: the phase between its channels changes from one frequency to the "
-            "next, as it does in a room or with a stereo effect."
+            "This recording is reverberant: the phase between its channels changes from one frequency to "
+            "the next, as it does in a room or with a stereo effect."
         )
         return Fit(False, "reverberant", message + ADVICE, side_db, lead, limit)
     delay_ms = 1000 * _lag(leads[worst], stft.size) / rate
-    message = (
-        f"This recording seems to come from spaced microphones: sound reaches one channel about {delay_ms:.1g} "
-        "ms before another."
-    )
+    gap = f"about {delay_ms:.1f} ms" if delay_ms >= 0.15 else "a fraction of a millisecond"
+    message = f"This recording seems to come from spaced microphones: one channel leads another by {gap}."
     return Fit(False, "spaced", message + ADVICE, side_db, lead, limit, delay_ms)
 
 

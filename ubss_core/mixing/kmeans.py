@@ -1,4 +1,4 @@
-"""K-means, restarted. SciPy's picks its best restart by another measure, and scikit-learn is slow to import."""
+"""K-means, restarted. SciPy's ranks restarts by another measure, and scikit-learn is slow to import."""
 
 import numpy as np
 

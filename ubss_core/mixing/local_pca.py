@@ -100,7 +100,7 @@ def _warnings(peaks: Peaks, observation: Observation) -> tuple[str, ...]:
     if not peaks.doubtful:
         return ()
     return (
-        f"No clear direction was found for {peaks.doubtful} of the {len(peaks.sureness)} sources, so the matrix "
-        "may be wrong. There may be fewer sources, or some may never sound alone. Try a lower count or a "
-        "longer excerpt.",
+        f"No clear direction was found for {peaks.doubtful} of the {len(peaks.sureness)} sources, so the "
+        "matrix may be wrong. There may be fewer sources, or some may never sound alone. Try a lower count "
+        "or a longer excerpt.",
     )

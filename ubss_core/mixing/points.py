@@ -65,7 +65,7 @@ def at_most(count: int, limit: int, rng: np.random.Generator) -> Array:
 
 
 def loud_points(observation: Observation, rng: np.random.Generator) -> Array:
-    """Complex points (m, N) that stand out in their own frame, as in Aïssa-El-Bey et al.'s noise threshold."""
+    """Complex points (m, N) that stand out in their own frame: Aïssa-El-Bey et al.'s noise threshold."""
     parts = []
     for block in unit_blocks(observation):
         plane = spectrum(block, observation.stft) if observation.domain == "stft" else block[:, None] + 0j

@@ -38,7 +38,7 @@ def estimate(observation: Observation) -> MixingEstimate:
     warnings: tuple[str, ...] = ()
     if missing := count - np.sum(gaps[tops] > 3 * SMOOTHING_DEGREES):
         warnings = (
-            f"The histogram shows no peak of their own for {missing} of the {count} sources, so the matrix may "
-            "be wrong. Check the number of sources, or use local-pca.",
+            f"The histogram shows no peak of their own for {missing} of the {count} sources, so the "
+            "matrix may be wrong. Check the number of sources, or use local-pca.",
         )
     return MixingEstimate(completed(columns, count, rng), warnings)

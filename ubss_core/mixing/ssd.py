@@ -4,15 +4,18 @@ Two departures from the paper: each point is divided by its strongest channel, w
 and columns are density peaks of sign-free directions, which stray points can't drag as they do a mean.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ubss_core.directions import unit_columns
 from ubss_core.mixing.base import MixingEstimate, Observation
-from ubss_core.mixing.peaks import MAX_VOTES, find_peaks
+from ubss_core.mixing.peaks import MAX_VOTES, Peaks, find_peaks
 from ubss_core.mixing.points import Votes, energy, patches_of
 from ubss_core.mixing.single_source import picked_blocks, scarcity_warnings
 
 WIDEST = 0.3  # radians
+BLURS = (0.0, 0.04, 0.12)  # radians
 
 
 def estimate(observation: Observation, *, epsilon: float = 0.01, loudest: float = 0.2) -> MixingEstimate:
@@ -28,11 +31,21 @@ def estimate(observation: Observation, *, epsilon: float = 0.01, loudest: float 
         votes = Votes(unit_columns(picked.ratios), spreads, energy(picked.points) ** 0.25, patches)
         parts.append(votes.thinned(MAX_VOTES, rng))
         passed += len(votes)
-    peaks = find_peaks(Votes.joined(parts), observation.n_sources, rng)
+    peaks = _clearest(Votes.joined(parts), observation.n_sources, rng)
     warnings = scarcity_warnings(passed, len(peaks.sureness))
     if peaks.doubtful:
         warnings += (
-            f"The picked points show no clear line for {peaks.doubtful} of the {len(peaks.sureness)} columns, "
-            "so the matrix may be wrong. Check the number of sources, try another ε, or use local-pca.",
+            f"The picked points show no clear line for {peaks.doubtful} of the {len(peaks.sureness)} "
+            "columns, so the matrix may be wrong. Check the number of sources, try another ε or local-pca.",
         )
     return MixingEstimate(peaks.directions, warnings, peaks)
+
+
+def _clearest(votes: Votes, n_sources: int | None, rng: np.random.Generator) -> Peaks:
+    """Noise scatters the picked points by more than ε, so doubtful peaks are sought again with more blur."""
+    tries = []
+    for blur in BLURS:
+        tries.append(find_peaks(replace(votes, spreads=np.maximum(votes.spreads, blur)), n_sources, rng))
+        if not tries[-1].doubtful:
+            break
+    return max(tries, key=lambda peaks: np.log(peaks.sureness.clip(0.1)).sum())

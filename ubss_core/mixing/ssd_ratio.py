@@ -35,7 +35,7 @@ def estimate(observation: Observation, *, epsilon: float = 0.01, loudest: float 
     warnings = scarcity_warnings(passed, count)
     if loose:
         warnings += (
-            f"For {loose} of the {count} classes, K-means found few or scattered points instead of a line, so "
-            "the matrix may be wrong. A source may be faint in the first channel. Try another ε, or use ssd.",
+            f"For {loose} of the {count} classes, K-means found few or scattered points instead of a line, "
+            "so the matrix may be wrong. A source may be faint in the first channel. Try another ε or ssd.",
         )
     return MixingEstimate(completed(columns, count, rng), warnings)
