@@ -2,14 +2,16 @@
 
 from ubss_core.kinds import Array
 from ubss_core.separators.base import Problem, Separator
-from ubss_core.separators.wiener.posterior import WienerFilter, power
+from ubss_core.separators.wiener.posterior import posterior_mean, power
 
 
 def prepare(problem: Problem) -> Separator:
     transform = problem.transform
 
     def apply(mixtures: Array, references: Array) -> Array:
-        wiener = WienerFilter.of(problem.mixing, power(transform.forward(references)))
-        return transform.inverse(wiener.mean(transform.forward(mixtures)), mixtures.shape[1])
+        sources = posterior_mean(
+            problem.mixing, power(transform.forward(references)), transform.forward(mixtures)
+        )
+        return transform.inverse(sources, mixtures.shape[1])
 
     return Separator(apply)

@@ -1,12 +1,12 @@
 """`wiener-net`: the posterior mean, with variances from a small trained network."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ WEIGHTS = ASSETS / "models" / "wiener-net.onnx"
 # Each stage's window in ms, and the frequency in Hz up to which it works. Every change of window shows
 # the network something new, and most of the error lies in the low bands.
 SCHEDULE = (
-    (64, np.inf),
+    (64, 24_000),
     (32, 8000),
     (128, 4000),
     (48, 4000),
@@ -32,8 +32,22 @@ SCHEDULE = (
 )
 
 THREADS = 2
-TILE_POINTS = 350_000  # source TF points that a thread takes at a time
-MARGIN_FRAMES = 12  # what a tile reads beyond its ends
+TILE_POINTS = 170_000  # source TF points that a thread takes at a time
+MARGIN_BINS, MARGIN_FRAMES = 24, 8  # what a tile reads beyond its ends
+
+
+class Run(NamedTuple):
+    """A tile's extent along one axis."""
+
+    kept: slice
+    seen: slice  # with the margins
+
+    @property
+    def kept_of_seen(self) -> slice:
+        return slice(self.kept.start - self.seen.start, self.kept.stop - self.seen.start)
+
+
+Tile = tuple[Run, Run]  # bins, frames
 
 
 def prepare(problem: Problem) -> Separator:
@@ -63,24 +77,39 @@ def estimate(scene: Scene, network: Any, schedule: Sequence[tuple[float, float]]
             mixtures, coefficients = threads.map(stft.forward, (scene.mixtures, sources))
             band = scene.band(stft, top_hz)
             step = Step(window_ms, previous_ms, depth)
-            refine = partial(_refine, network, step, mixtures[band], coefficients[band], scene.mixing)
-            tiles = list(threads.map(refine, _tiles(*coefficients[band].shape)))
-            np.concatenate(tiles, axis=2, out=coefficients[band])
-            sources, previous_ms = stft.inverse(coefficients, sources.shape[1]), window_ms
+            refined = coefficients.copy()
+            refine = partial(_refine, network, step, scene.mixing, mixtures, coefficients, refined)
+            list(threads.map(refine, _tiles(*coefficients[band].shape)))
+            del mixtures, coefficients, refine
+            sources, previous_ms = stft.inverse(refined, sources.shape[1]), window_ms
     return sources
 
 
-def _tiles(n_sources: int, n_bins: int, n_frames: int) -> list[slice]:
-    """Runs of frames that share the work evenly among the threads and bound their memory."""
+def _tiles(n_sources: int, n_bins: int, n_frames: int) -> Iterator[Tile]:
+    """Cover the plane with tiles that share the work evenly among the threads and bound their memory."""
     count = THREADS * -(-n_sources * n_bins * n_frames // (THREADS * TILE_POINTS))
-    count = max(1, min(count, n_frames // (2 * MARGIN_FRAMES)))
-    return [slice(*ends) for ends in pairwise(i * n_frames // count for i in range(count + 1))]
+    # Tiles shaped like their margins waste the least on them.
+    rows = max(1, round(np.sqrt(count * (n_bins / MARGIN_BINS) / (n_frames / MARGIN_FRAMES))))
+    return product(_runs(n_bins, rows, MARGIN_BINS), _runs(n_frames, -(-count // rows), MARGIN_FRAMES))
 
 
-def _refine(network: Any, step: Step, mixtures: Array, sources: Array, mixing: Array, tile: slice) -> Array:
-    """Better coefficients for one tile of frames, (M, bins, frames of the tile)."""
-    start = max(tile.start - MARGIN_FRAMES, 0)
-    seen = np.s_[..., start : tile.stop + MARGIN_FRAMES]
-    stage = Stage.of(mixtures[seen].copy(), sources[seen].copy(), mixing, step.window_ms)
+def _runs(length: int, count: int, margin: int) -> list[Run]:
+    """Up to `count` runs that cover range(length) and start on multiples of 8."""
+    count = max(1, min(count, length // (2 * margin)))
+    edges = [*(i * length // count // 8 * 8 for i in range(count)), length]
+    return [
+        Run(slice(start, stop), slice(max(start - margin, 0), min(stop + margin, length)))
+        for start, stop in pairwise(edges)
+    ]
+
+
+def _refine(
+    network: Any, step: Step, mixing: Array, mixtures: Array, sources: Array, out: Array, tile: Tile
+) -> None:
+    """Write one tile of better coefficients to `out`, which is shaped like `sources`, (M, bins, frames)."""
+    bins, frames = tile
+    seen = np.s_[:, bins.seen, frames.seen]
+    stage = Stage.of(mixtures[seen].copy(), sources[seen].copy(), mixing, step.window_ms, bins.seen.start)
     inputs = {"features": stage.features, "coupling": coupling(mixing), "settings": step.settings}
-    return stage.refined(network.run(None, inputs)[0])[..., tile.start - start : tile.stop - start]
+    refined = stage.refined(network.run(None, inputs)[0])
+    out[:, bins.kept, frames.kept] = refined[:, bins.kept_of_seen, frames.kept_of_seen]

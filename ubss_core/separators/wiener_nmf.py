@@ -8,13 +8,12 @@ import numpy as np
 from ubss_core.kinds import Array
 from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.wiener.local import Scene, local_sources, scene_separator, smoothed
-from ubss_core.separators.wiener.posterior import WienerFilter, power
+from ubss_core.separators.wiener.posterior import posterior_mean, power
 
 # Each round's two windows in ms, whose results are averaged, and the frequency in Hz up to which it works.
-ROUNDS = (((64, 128), np.inf), ((48, 96), 8000), ((64, 192), 4000), ((48, 128), 4000))
-COMPONENTS = 24  # for ten seconds of a source
+ROUNDS = (((64, 128), 24_000), ((48, 96), 8000), ((64, 128), 4000), ((64, 128), 4000), ((64, 128), 2000))
+COMPONENTS = 36  # for ten seconds of a source
 UPDATES = 20
-COMPRESSION = 0.4  # fitting this power of the power keeps loud points from taking every component
 TINY = 1e-9
 
 
@@ -57,8 +56,9 @@ def _refine(scene: Scene, sources: Array, top_hz: float, window_ms: float, rng: 
     powers = power(coefficients[band]) + TINY
     seconds = sources.shape[1] / scene.sample_rate
     n_components = max(2, round(COMPONENTS * np.sqrt(seconds / 10)))
-    model = low_rank(powers**COMPRESSION, n_components, rng) ** (1 / COMPRESSION)
+    # Fitting magnitudes keeps the loudest points from taking every component.
+    model = low_rank(np.sqrt(powers), n_components, rng) ** 2
     # Step past the model, away from the estimate it was fitted to, which still holds the old errors.
     variances = model * np.sqrt(model / (smoothed(powers) + 0.01 * model + TINY))
-    coefficients[band] = WienerFilter.of(scene.mixing, variances).mean(stft.forward(scene.mixtures)[band])
+    coefficients[band] = posterior_mean(scene.mixing, variances, stft.forward(scene.mixtures)[band])
     return stft.inverse(coefficients, sources.shape[1])

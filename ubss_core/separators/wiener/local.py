@@ -7,7 +7,7 @@ import numpy as np
 
 from ubss_core.kinds import Array
 from ubss_core.separators.base import Problem, Separator
-from ubss_core.separators.wiener.posterior import SILENCE, WienerFilter, power, transformed
+from ubss_core.separators.wiener.posterior import SILENCE, posterior_mean, power, transformed
 from ubss_core.stft import PAPER_RATE, Stft
 from ubss_core.subspace import sparsest
 
@@ -90,9 +90,9 @@ def local_estimate(mixtures: Array, mixing: Array, rounds: int = 2) -> Array:
     total = power(mixtures).sum(axis=0)
     # A source is likely loud where little of the power lies off its direction.
     off = smoothed(np.abs(total - powers_along(mixtures, mixing)) + 1e-4 * total + SILENCE, 0.2)
-    sources = WienerFilter.of(mixing, off.min(axis=0) / off).mean(mixtures)
+    sources = posterior_mean(mixing, off.min(axis=0) / off, mixtures)
     for _ in range(rounds):
-        sources = WienerFilter.of(mixing, smoothed(power(sources))).mean(mixtures)
+        sources = posterior_mean(mixing, smoothed(power(sources)), mixtures)
     return sources
 
 

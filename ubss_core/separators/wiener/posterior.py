@@ -9,6 +9,7 @@ from ubss_core.kinds import Array
 
 # No variance falls below this share of the largest at its point, which keeps float32 solves accurate.
 VARIANCE_RANGE = 1e-5
+POINTS_AT_ONCE = 1 << 14
 SILENCE = 1e-12  # a power that is nothing beside signals of unit RMS
 
 
@@ -70,3 +71,13 @@ class WienerFilter:
         outer = (self.mixing[:, None] * self.mixing).reshape(m * m, -1)
         flat = self._precision.reshape(m * m, *self.variances.shape[1:])
         return np.clip(self.variances * transformed(outer.T, flat), 0, 1)
+
+
+def posterior_mean(mixing: Array, variances: Array, mixtures: Array) -> Array:
+    """Mixtures (m, bins, frames) -> (M, bins, frames), a few bins at a time to keep memory small."""
+    sources = np.empty(variances.shape, mixtures.dtype)
+    step = max(1, POINTS_AT_ONCE // mixtures.shape[2])
+    for start in range(0, mixtures.shape[1], step):
+        run = np.s_[:, start : start + step]
+        sources[run] = WienerFilter.of(mixing, variances[run]).mean(mixtures[run])
+    return sources

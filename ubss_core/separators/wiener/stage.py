@@ -43,8 +43,10 @@ class Stage:
     features: Array  # (M, N_FEATURES, bins, frames), padded to the multiples that the network halves
 
     @classmethod
-    def of(cls, mixtures: Array, sources: Array, mixing: Array, window_ms: float) -> "Stage":
-        """For coefficients at half overlap, from 0 Hz up."""
+    def of(
+        cls, mixtures: Array, sources: Array, mixing: Array, window_ms: float, first_bin: int = 0
+    ) -> "Stage":
+        """For coefficients at half overlap, whose lowest bin is the even `first_bin`."""
         n_sources, n_bins, n_frames = sources.shape
         total = power(mixtures).sum(axis=0) + QUIET
         per_total = 1 / total
@@ -75,7 +77,7 @@ class Stage:
         for index, ratio in enumerate(ratios):
             features[:, index] = np.log(ratio + FLOOR) * 0.35 + 1.2
         features[:, 9] = np.log(total) * 0.25 + 0.5
-        features[:, 10] = np.log(np.arange(n_bins)[:, None] / window_ms + 0.03) * 0.7  # log kHz
+        features[:, 10] = np.log((first_bin + np.arange(n_bins)[:, None]) / window_ms + 0.03) * 0.7  # log kHz
         size = np.sqrt(own)
         features[:, 11] = np.minimum(size * np.sqrt(per_total), 4) * 1.5 - 1
         # Phase steps along frequency and time place a sound within its frame and its bin.
