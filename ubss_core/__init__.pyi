@@ -1,9 +1,17 @@
 from . import listening as listening
 from .errors import InputError as InputError
+from .experiments.papers import EXPERIMENTS as EXPERIMENTS
+from .experiments.papers import reproduce as reproduce
+from .experiments.sweeps import sweep as sweep
+from .files import read_audio as read_audio
+from .files import read_matrix as read_matrix
+from .files import write_wav as write_wav
 from .methods import MIXING_METHODS as MIXING_METHODS
 from .methods import SEPARATORS as SEPARATORS
 from .metrics import Scores as Scores
+from .metrics import align_mixing as align_mixing
 from .metrics import bss_eval as bss_eval
+from .metrics import image_sdr as image_sdr
 from .metrics import kurtosis as kurtosis
 from .metrics import mixing_error as mixing_error
 from .metrics import score as score

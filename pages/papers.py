@@ -1,0 +1,122 @@
+"""Papers: each experiment of both papers, run live beside what the paper claims."""
+
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import streamlit as st
+
+from pages.ui import frame
+from pages.ui.player import Track, player
+from pages.ui.plot import plot
+from ubss_core.cache import remember
+from ubss_core.colours import COLOURS, method_colour
+from ubss_core.experiments import report
+from ubss_core.experiments.base import Reproduction
+from ubss_core.experiments.claims import RULES
+from ubss_core.experiments.figures import height_of
+from ubss_core.experiments.papers import EXPERIMENTS, reproduce
+from ubss_core.kinds import Progress, part_of
+from ubss_core.metrics import sir
+
+in_full: set[str] = st.session_state.setdefault("papers-in-full", set())
+
+
+def label(name: str) -> str:
+    return name.replace("-fig", " Fig. ").replace("-table", " Table ")
+
+
+def result_of(name: str, full: bool, progress: Progress) -> Reproduction:
+    """Every visitor gets the same numbers, so one run serves a whole class."""
+    return remember(
+        ("paper", name, full), lambda: reproduce(name, quick=not full, threads=True, progress=progress)[name]
+    )
+
+
+def archive(results: list[Reproduction]) -> bytes:
+    buffer = BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as files:
+        for file, text in report.report_files(results).items():
+            files.writestr(file, text)
+    return buffer.getvalue()
+
+
+def listen(result: Reproduction) -> None:
+    experiment, exhibits = result.experiment, result.exhibits
+    st.header("Hear the first trial", anchor=False)
+    with st.container(horizontal=True, gap="large"):
+        condition = next(iter(exhibits))
+        if len(exhibits) > 1:
+            title = "SNR (dB)" if experiment.varies == "snr_db" else "Set"
+            condition = st.radio(title, list(exhibits), format_func=lambda c: str(c).title(), horizontal=True)
+        shown = exhibits[condition]
+        source = shown.names.index(st.radio("Source", shown.names, horizontal=True))
+    truth = shown.sources[source]
+    tracks = [Track("Channel 1", shown.mixtures[0]), Track("True source", truth, COLOURS[source])]
+    for method, found in shown.estimates.items():
+        note = f"{sir(truth, found[source]):.1f} dB"
+        tracks.append(
+            Track(method, found[source], method_colour(method), note, "Blind estimates, with their SIR")
+        )
+    assert shown.sample_rate
+    player(
+        tracks,
+        shown.sample_rate,
+        "papers-player",
+        identity=(experiment.name, condition, source),
+        spectrograms=False,
+    )
+
+
+frame.header("Both papers, rerun live", scene=False)
+with st.container(horizontal=True, vertical_alignment="center"):
+    name = st.selectbox(
+        "Experiment",
+        list(EXPERIMENTS),
+        format_func=lambda name: f"{label(name)} · {EXPERIMENTS[name].title}",
+        key="experiment",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    experiment, extent, action = EXPERIMENTS[name], st.empty(), st.empty()
+asked = action.button(f"Run all {experiment.trials} trials", type="primary", disabled=name in in_full)
+if asked:
+    action.button("Stop", icon=":material/stop:")  # any click abandons the run
+with frame.working(f"Running {label(name)}…") as progress:
+    result = result_of(name, asked or name in in_full, progress)
+if asked:
+    in_full.add(name)
+    st.rerun()
+
+figures = result.figures
+extent.markdown(result.extent, width="content")
+st.html(f"<style>{report.CLAIMS_STYLE}</style>{report.claims_html(result.claims)}")
+for first in range(0, len(figures), 2):
+    for number, column in enumerate(st.columns(len(figures[first : first + 2])), first):
+        with column:
+            plot(figures[number], f"{name}-{number}", height=height_of(figures[number]))
+st.markdown(f"**Set-up.** {experiment.protocol}\n\n**Where ours differs.** {experiment.differences}")
+if any(shown.sample_rate and shown.estimates for shown in result.exhibits.values()):
+    listen(result)
+
+st.header("Take it with you", anchor=False)
+with st.container(horizontal=True):
+    table = result.table.to_csv(index=False)
+    st.download_button("This experiment's CSV", table, f"{name}.csv", "text/csv", on_click="ignore")
+    if st.button(
+        "Make a report of all eleven", help="In full where you ran them in full, else the quick form."
+    ):
+        results, count = [], len(EXPERIMENTS)
+        with frame.working("Running all eleven…") as progress:
+            for done, other in enumerate(EXPERIMENTS):
+                results.append(
+                    result_of(other, other in in_full, part_of(progress, done / count, (done + 1) / count))
+                )
+        st.download_button(
+            "Download the report", archive(results), "papers.zip", on_click="ignore", type="primary"
+        )
+frame.show_code(f"""import ubss_core as ubss
+
+result = ubss.reproduce("{name}", quick={result.quick})["{name}"]
+for claim in result.claims:
+    print(claim.verdict, claim.paper, claim.ours, sep=" | ")""")
+st.caption(f"{RULES} {report.NO_CURVES}\n\n{report.PAPERS}")

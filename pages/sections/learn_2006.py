@@ -1,0 +1,79 @@
+"""The 2006 half of Learn: the matrix and the exponents, learned together."""
+
+import numpy as np
+import streamlit as st
+
+from pages.figures import learn_2006 as figures
+from pages.ui import controls, frame, state
+from pages.ui.plot import plot
+from ubss_core import metrics
+from ubss_core.mixing.natural_gradient import BATCH
+from ubss_core.scenes import stages
+from ubss_core.scenes.matrices import table_1
+from ubss_core.scenes.settings import Settings
+
+RULES = {"auto": "Automatic", "kurtosis": "3 or 1", "speech": "0.8 or 1"}
+METHOD = {"mixing_method": "natural-gradient", "method": "ggd-map", "true_matrix": False}
+TABLE_2 = {
+    "sources": ["synthetic/sub_gaussian", "synthetic/sub_gaussian", "synthetic/super_gaussian"],
+    "matrix": table_1(3),
+    "domain": "time",
+    "seconds": 1.0,
+}
+
+
+def show(settings: Settings) -> None:
+    st.header("The 2006 method learns the matrix as it separates", anchor=False)
+    st.markdown(
+        f"Start from random columns. For each batch of {BATCH} points, find the sources with the least "
+        r"$\sum_i |s_i|^{p_i}$, set each $p_i$ by that source's kurtosis, and turn the columns by "
+        r"$\Delta A = -A\,(\varphi(\hat s)\,\hat s^T + I)$."
+    )
+    own = settings.changed(**METHOD)
+    with frame.working("Learning the matrix…") as progress:
+        estimate = stages.estimate_matrix(own, state.uploads(), progress)
+    frame.warn(estimate.warnings)
+    if estimate.detail is None:
+        return
+    scene, columns, exponents = frame.scene(own), estimate.detail.columns, estimate.detail.exponents
+    names = scene.names or [f"Source {i + 1}" for i in range(columns.shape[2])]
+    # With a dead or repeated channel left out, the history is no longer in the true matrix's space.
+    truth = scene.mixing if columns.shape[1] == len(scene.mixtures) else None
+    if truth is not None:
+        order = np.abs(metrics.align_mixing(truth, columns[-1]).T @ columns[-1]).argmax(axis=1)
+        columns, exponents = columns[..., order], exponents[:, order]
+    left, right = st.columns(2)
+    with left:
+        plot(figures.directions(columns, truth, names), "directions-2006")
+    with right:
+        plot(figures.exponents(exponents, names), "exponents-2006")
+    if truth is not None:
+        st.caption(
+            f"The matrix error ends at {metrics.mixing_error(truth, columns[-1]):.1e}. The rule settles "
+            "near the columns, not on them: it treats the most probable sources as if they were the true "
+            "ones."
+        )
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        tip = "3 for a negative kurtosis, else 1; or, for speech, 0.8 for a kurtosis above 2, else 1."
+        with st.container(width="content"):
+            controls.bound(
+                st.radio,
+                "exponent_rule",
+                "Exponents",
+                list(RULES),
+                format_func=RULES.get,
+                horizontal=True,
+                help=tip,
+            )
+        st.button(
+            "Another random start",
+            on_click=state.load,
+            args=(settings.changed(seed=(settings.seed + 1) % 2**31),),
+        )
+        st.button(
+            "Load the paper's sub-Gaussian scene",
+            on_click=state.load,
+            args=(Settings().changed(**TABLE_2, **METHOD),),
+        )
+        st.button("Use this method on all pages", on_click=state.load, args=(own,), disabled=own == settings)

@@ -1,0 +1,95 @@
+"""The settings that a sweep can vary, and how each one changes a scene."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ubss_core import limits
+from ubss_core.directions import angles, unit_columns
+from ubss_core.errors import InputError
+from ubss_core.scenes.settings import Settings
+from ubss_core.scenes.sources import CLIPS, SETS
+
+MAX_VALUES = 50
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    values: tuple[float, ...]  # a useful range, for when none is given
+    log: bool = False
+    change: Callable[[Settings, float], Settings] | None = None  # None sets the field of the axis's name
+    option: bool = False  # only some methods have it
+
+
+def _with_count(settings: Settings, count: float) -> Settings:
+    """Drop the last sources, or add clips of the first one's kind in the emptiest directions."""
+    if count not in range(2, limits.MAX_SOURCES + 1):
+        raise InputError(f"n_sources must be a whole number from 2 to {limits.MAX_SOURCES}.", "n_sources")
+    kin = SETS.get(settings.sources[0].partition("/")[0], SETS["speech"])
+    spare = [key for key in dict.fromkeys(kin + CLIPS) if key not in settings.sources]
+    matrix = np.array(settings.matrix)[:, : int(count)]
+    candidates = unit_columns(np.random.default_rng(0).standard_normal((len(matrix), 500)))
+    candidates *= np.linalg.norm(matrix, axis=0).mean()
+    while matrix.shape[1] < count:
+        matrix = np.column_stack([matrix, candidates[:, angles(matrix, candidates).min(axis=0).argmax()]])
+    return settings.changed(sources=[*settings.sources, *spare][: int(count)], matrix=matrix)
+
+
+def _with_angle(settings: Settings, degrees: float) -> Settings:
+    """Turn column 2 towards or away from column 1, in the plane that they span."""
+    if not 0.1 <= degrees <= 90:
+        raise InputError(f"The angle must be 0.1 to 90 degrees, not {degrees:g}.", "angle")
+    matrix, turn = np.array(settings.matrix), np.radians(degrees)
+    plane, parts = np.linalg.qr(matrix[:, :2])
+    matrix[:, 1] = plane @ (
+        np.linalg.norm(parts[:, 1]) * np.copysign([np.cos(turn), np.sin(turn)], parts[:, 1])
+    )
+    return settings.changed(matrix=matrix)
+
+
+def _for_every_source(field: str) -> Callable[[Settings, float], Settings]:
+    return lambda settings, value: settings.changed(**{field: [value] * len(settings.sources)})
+
+
+# Changes are made in this order, because the later ones depend on the number of sources.
+AXES = {
+    "n_sources": Axis("Number of sources", (3, 4, 5, 6), change=_with_count),
+    "angle": Axis("Angle between columns 1 and 2 (°)", (2, 5, 10, 20, 45, 90), True, _with_angle),
+    "snr_db": Axis("SNR (dB)", (0, 10, 20, 30, 40)),
+    "window_ms": Axis("Window length (ms)", (4, 16, 32, 64, 128, 512), True),
+    "epsilon": Axis("Single-source threshold ε", (0.001, 0.01, 0.1, 0.3, 1), True, option=True),
+    "loudest": Axis("Energy threshold (share of points kept)", (0.002, 0.02, 0.2, 1), True, option=True),
+    "beta_init": Axis("Initial β", (-0.5, 0, 1, 3, 9), False, _for_every_source("beta_init"), True),
+    "variance_init": Axis(
+        "Initial σ²", (0.01, 0.1, 1, 10, 100), True, _for_every_source("variance_init"), True
+    ),
+    "n_iter": Axis("EM iterations", (0, 1, 2, 4, 12), option=True),
+}
+
+
+def look_up_axis(name: str) -> Axis:
+    if name not in AXES:
+        raise InputError(f"There is no setting {name[:40]!r} to vary. Choose from {', '.join(AXES)}.", "vary")
+    return AXES[name]
+
+
+def set_on(settings: Settings, name: str, value: float) -> Settings:
+    change = AXES[name].change
+    return change(settings, value) if change else settings.changed(**{name: value})
+
+
+def parse_values(name: str, text: str) -> tuple[float, ...]:
+    """Read "1, 2, 5", or "first:last:count" spaced as the axis is drawn. Nothing means the usual range."""
+    axis = look_up_axis(name)
+    try:
+        if ":" not in text:
+            return tuple(map(float, text.replace(",", " ").split())) or axis.values
+        first, last, count = map(float, text.split(":"))
+    except ValueError:
+        raise InputError(f'{name}: give numbers such as "1, 2, 5", or "first:last:count".', name) from None
+    if count not in range(1, MAX_VALUES + 1) or not np.isfinite(last - first):
+        raise InputError(f"{name}: a range needs finite ends and 1 to {MAX_VALUES} values.", name)
+    space = np.geomspace if axis.log and min(first, last) > 0 else np.linspace
+    return tuple(float(f"{value:.4g}") for value in space(first, last, int(count)))

@@ -1,0 +1,79 @@
+"""What one of the papers' experiments is, and what running it gives."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ubss_core.experiments.claims import Claim
+from ubss_core.kinds import Array
+
+Row = dict[str, Any]
+Figure = dict[str, Any]  # Plotly's {"data": ..., "layout": ...}
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """One trial's signals, to draw or to hear."""
+
+    names: tuple[str, ...]  # of the sources
+    sources: Array  # (M, n)
+    mixtures: Array  # (m, n)
+    estimates: dict[str, Array] = field(default_factory=dict)  # by method, (M, n), matched to the sources
+    sample_rate: int | None = None  # None for signals that aren't sound
+
+
+@dataclass(frozen=True)
+class Trial:
+    rows: list[Row]
+    exhibit: Exhibit | None = None  # kept only from each condition's first trial
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    title: str  # the paper's claim, as a heading
+    protocol: str
+    differences: str  # where we had to choose, and where our audio is not theirs
+    trial: Callable[..., Trial]  # (trial number, rng, *condition), a module-level function
+    judge: Callable[[pd.DataFrame], list[Claim]]
+    draw: Callable[[pd.DataFrame, dict[Any, Exhibit]], list[Figure]]
+    trials: int
+    quick_trials: int
+    varies: str = ""  # the table's column for the conditions, if there are several
+    conditions: Sequence[Any] = (None,)
+    quick_conditions: Sequence[Any] = ()  # none means all
+
+    def cases(self, quick: bool) -> list[tuple[Any, int]]:
+        """Each (condition, trial number). The quick form's are among the full form's."""
+        conditions = (quick and self.quick_conditions) or self.conditions
+        return [(c, n) for c in conditions for n in range(self.quick_trials if quick else self.trials)]
+
+    def run(self, condition: Any, number: int, seed: int) -> Trial:
+        """A trial's draws depend only on its number and the seed, so conditions are compared in pairs."""
+        rng = np.random.default_rng([seed, number])
+        label = {self.varies: condition} if self.varies else {}
+        done = self.trial(number, rng, *label.values())
+        return Trial([label | {"trial": number} | row for row in done.rows], None if number else done.exhibit)
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    experiment: Experiment
+    quick: bool
+    table: pd.DataFrame  # one row a measurement
+    claims: list[Claim]
+    figures: list[Figure]
+    exhibits: dict[Any, Exhibit]  # by condition
+
+    @property
+    def extent(self) -> str:
+        """How much was run, in words."""
+        done, full = self.table["trial"].nunique(), self.experiment.trials
+        return f"Quick form: {done} of {full} trials" if self.quick else f"Full run: {done} trials"
+
+
+def seed_from(rng: np.random.Generator) -> int:
+    return int(rng.integers(2**31))

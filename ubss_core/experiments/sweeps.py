@@ -1,0 +1,185 @@
+"""Vary one or two settings of a scene, over several methods and seeds."""
+
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice, product
+from math import prod
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ubss_core import metrics, pipeline
+from ubss_core.cache import remember
+from ubss_core.errors import InputError
+from ubss_core.experiments.axes import AXES, MAX_VALUES, look_up_axis, set_on
+from ubss_core.experiments.base import Row
+from ubss_core.experiments.runner import in_parallel
+from ubss_core.kinds import Progress, no_progress
+from ubss_core.scenes import stages
+from ubss_core.scenes.settings import Settings
+from ubss_core.scenes.uploads import gather
+
+MAX_RUNS = 2000
+RESULTS = ("sir_db", "mixing_error", "seconds", "warning", "error")
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A checked plan. Make one with `Sweep.plan`."""
+
+    settings: Settings
+    vary: tuple[tuple[str, tuple[float, ...]], ...]  # each axis's name and rising values
+    methods: tuple[str, ...]
+    seeds: range
+    shuffle: bool
+
+    @classmethod
+    def plan(
+        cls,
+        vary: Mapping[str, Iterable[float]],
+        settings: Settings | None = None,
+        methods: Sequence[str] | None = None,
+        seeds: int = 3,
+        shuffle: bool = False,
+        max_runs: int = MAX_RUNS,
+    ) -> "Sweep":
+        """Refuses at once whatever is too large, out of range or without effect. See `sweep`."""
+        settings = settings or Settings()
+        if settings.recording:
+            raise InputError("A sweep scores against the true sources, which a recording lacks. Mix a scene.")
+        if len(vary) not in (1, 2):
+            raise InputError(f"Vary one or two of {', '.join(AXES)}.", "vary")
+        if not isinstance(seeds, int | np.integer) or seeds < 1:
+            raise InputError("The number of seeds must be a whole number, 1 or more.", "seeds")
+        axes = tuple((name, _values(name, values)) for name, values in vary.items())
+        names = tuple(dict.fromkeys([methods] if isinstance(methods, str) else methods or [settings.method]))
+        runs = prod(len(values) for _, values in axes) * len(names) * int(seeds)
+        if runs > max_runs:
+            raise InputError(
+                f"This sweep has {runs:,} runs; the limit is {max_runs:,}. Use fewer values, methods or "
+                "seeds.",
+                "vary",
+            )
+        settings.changed(seed=settings.seed + seeds - 1)
+        by_method = [settings.changed(method=name) for name in names]
+        for name, values in axes:
+            _check_axis(name, values, by_method)
+        return cls(settings, axes, names, range(settings.seed, settings.seed + seeds), shuffle)
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name, _ in self.vary]
+
+    @property
+    def points(self) -> list[Row]:
+        """Every run's coordinates. A seed is finished before the next, so whole curves appear early."""
+        grid = product(self.seeds, *(values for _, values in self.vary), self.methods)
+        return [dict(zip(["seed", *self.names, "method"], point, strict=True)) for point in grid]
+
+    def settings_at(self, point: Row) -> Settings:
+        """The settings of one of `points`, or of a row of the table."""
+        settings = self.settings.changed(method=point["method"], seed=int(point["seed"]))
+        for name in AXES:
+            if name in self.names:
+                settings = set_on(settings, name, float(point[name]))
+        if self.shuffle and settings.seed != self.settings.seed:
+            order = np.random.default_rng(settings.seed).permutation(len(settings.sources))
+            settings = settings.changed(matrix=np.array(settings.matrix)[:, order])
+        return settings
+
+    def run(
+        self, points: Sequence[Row], uploads: stages.Uploads = stages.NO_UPLOADS, **running: Any
+    ) -> Generator[Row]:
+        """Yield the row of each of `points` as it is done. `running` is as for `in_parallel`."""
+        own = gather(self.settings.sources, uploads)
+        tasks = [partial(_measure, self, point, own) for point in points]
+        with closing(in_parallel(tasks, **running)) as results:
+            for _, row in results:
+                yield row
+
+    def table(self, rows: Iterable[Row]) -> pd.DataFrame:
+        """The rows so far, in the order of the axes, methods and seeds."""
+        ordered = sorted(
+            rows, key=lambda r: (*map(r.get, self.names), self.methods.index(r["method"]), r["seed"])
+        )
+        return pd.DataFrame(ordered, columns=[*self.names, "method", "seed", *RESULTS])
+
+
+def sweep(
+    vary: Mapping[str, Iterable[float]],
+    settings: Settings | None = None,
+    *,
+    methods: Sequence[str] | None = None,
+    seeds: int = 3,
+    shuffle: bool = False,
+    jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> pd.DataFrame:
+    """Score every combination of values, such as `{"snr_db": [10, 20]}`: a table with one row a run.
+
+    settings: the scene and everything that stays fixed; by default the app's opening scene.
+    seeds: how many. A seed redraws the noise, synthetic sources and random starts.
+    shuffle: seeds after the first also deal the matrix's columns to the sources afresh.
+
+    A run that fails has its message under `error`, and no scores.
+    """
+    plan = Sweep.plan(vary, settings, methods, seeds, shuffle)
+    return plan.table(plan.run(plan.points, jobs=jobs, progress=progress))
+
+
+def _values(name: str, values: Iterable[float]) -> tuple[float, ...]:
+    look_up_axis(name)
+    try:
+        numbers = [float(value) for value in islice(values, MAX_VALUES + 1)]
+    except (TypeError, ValueError):
+        raise InputError(f"{name}: give a list of numbers.", name) from None
+    if not 1 <= len(numbers) <= MAX_VALUES:
+        raise InputError(f"{name}: the limit is 1 to {MAX_VALUES} values.", name)
+    return tuple(sorted(set(numbers)))
+
+
+def _check_axis(name: str, values: tuple[float, ...], by_method: list[Settings]) -> None:
+    first = by_method[0]
+    for value in values:
+        try:
+            set_on(first, name, value)
+        except InputError as error:
+            if error.field != "matrix":  # a column turned onto a third one fails only its own points
+                raise
+    if name == "window_ms" and first.domain == "time":
+        raise InputError("The time domain has no window. Vary something else, or use the STFT.", name)
+    used = {option for settings in by_method for option in stages.separator_arguments(settings)}
+    if not first.true_matrix:
+        used |= stages.estimator_arguments(first).keys()
+    if AXES[name].option and name not in used:
+        remedy = (
+            "Estimate the matrix with ssd" if name in ("epsilon", "loudest") else "Add the method ggd-mmse"
+        )
+        raise InputError(f"{name} has no effect on these methods. {remedy}.", name)
+
+
+def _measure(plan: Sweep, point: Row, uploads: stages.Uploads) -> Row:
+    try:
+        settings = plan.settings_at(point)
+        results = remember(("sweep", stages.run_key(settings)), partial(_results, settings, uploads))
+    except InputError as error:
+        results = (np.nan, np.nan, np.nan, "", str(error))
+    return point | dict(zip(RESULTS, results, strict=True))
+
+
+def _results(settings: Settings, uploads: stages.Uploads) -> tuple[float, float, float, str, str]:
+    """Not by `stages.run`: keeping every run's audio would push all else out of the cache."""
+    scene, matrix = stages.build_scene(settings, uploads), stages.working_matrix(settings, uploads)
+    assert scene.sources is not None and scene.mixing is not None
+    arguments, began = stages.separator_arguments(settings), perf_counter()
+    found = pipeline.separate(
+        scene.mixtures, scene.sample_rate, mixing=matrix, references=scene.sources, **arguments
+    )
+    seconds = perf_counter() - began
+    doubts = () if settings.true_matrix else stages.estimate_matrix(settings, uploads).warnings
+    sir, error = metrics.score(scene.sources, found.sources).sir, metrics.mixing_error(scene.mixing, matrix)
+    return sir, error, seconds, " ".join(doubts), ""
