@@ -19,16 +19,20 @@ PAGES = {
     "papers": "Papers",
     "listening_test": "Listening test",
 }
+WITHOUT_SCENE = ("Geometry", "Papers", "Listening test")
 
 
 def main() -> None:
-    from pages.ui import frame  # the numerics load with the first visit, not before the server is up
+    # The numerics load with the first visit, not before the server is up.
+    from pages.sections import pinned
+    from pages.ui import frame
 
     pages = [
         st.Page(f"pages/{name}.py", title=title, url_path=name.replace("_", "-"), default=name == "home")
         for name, title in PAGES.items()
     ]
-    frame.show(st.navigation(pages, position="top"))
+    page = st.navigation(pages, position="top")
+    frame.show(page, pinned.show if page.title not in WITHOUT_SCENE else lambda: None)
 
 
 # With a callable, a deep link on a cold server goes through main() instead of Streamlit's pages/ lookup.

@@ -1,11 +1,13 @@
 """Home: hear the whole method work, then follow its three stages."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from pages.figures.home import SKETCHES
 from pages.ui import frame
 from pages.ui.player import Track, player
-from pages.ui.text import COLOURS
+from pages.ui.tracks import source_tracks
 from ubss_core.scenes import stages
 
 STAGES = {
@@ -23,11 +25,12 @@ scene, sources = outcome.scene, outcome.separation.sources
 blind = "told neither the sources nor how they were mixed" if outcome.estimate else "told the mixing matrix"
 st.markdown(
     f"**{len(sources)} sounds** pulled out of **{len(scene.mixtures)} channels** by `{settings.method}`, "
-    f"which was {blind}. Play a channel, then switch to a source."
+    f"which was {blind}. Play a channel, then a source."
 )
 frame.warn(outcome.warnings)
 tracks = [Track(f"Channel {i + 1}", x, group="What goes in") for i, x in enumerate(scene.mixtures)]
-tracks += [Track(n, sources[i], COLOURS[i], group="What comes out") for i, n in enumerate(outcome.names)]
+heading = "What comes out" + (", and how far it stands above its error" if outcome.scores else "")
+tracks += [replace(track, group=heading) for track in source_tracks(outcome)]
 player(tracks, scene.sample_rate, "home", identity=stages.run_key(settings), spectrograms=False)
 
 st.header("Three stages do it", anchor=False)

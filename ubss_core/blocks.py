@@ -11,9 +11,9 @@ BLOCK = 1 << 19  # samples
 FITTING_PIECES = 32
 
 
-def spans(n_samples: int, block: int = BLOCK, step: int = 1) -> list[slice]:
+def spans(n_samples: int, block: int | None = None, step: int = 1) -> list[slice]:
     """Equal runs of at most about `block` samples that cover the signal and start on multiples of `step`."""
-    count = -(-n_samples // block)
+    count = -(-n_samples // (block or BLOCK))
     starts = [i * n_samples // count // step * step for i in range(count)]
     return [slice(start, stop) for start, stop in pairwise([*starts, n_samples])]
 

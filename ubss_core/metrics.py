@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
+from ubss_core.blocks import spans
 from ubss_core.checks import as_signals
 from ubss_core.directions import unit_columns
 from ubss_core.errors import InputError
-from ubss_core.kinds import Array
+from ubss_core.kinds import Array, Progress, no_progress
 
 CEILING_DB = 150.0  # exact recovery would score infinity
 BSS_EVAL_TAPS = 512
+BSS_EVAL_VALUES = 1 << 23
 
 
 @dataclass(frozen=True)
@@ -67,26 +69,26 @@ def score(references: ArrayLike, estimates: ArrayLike) -> Scores:
     return Scores(order, matched, sir(truth, matched), decibels(energy, _energy(truth - matched)))
 
 
-def bss_eval(references: ArrayLike, estimates: ArrayLike) -> BssEval:
-    """SDR, SIR and SAR by fast_bss_eval, with the pairing of `score`."""
-    from fast_bss_eval.numpy import bss_eval_sources  # slow to import
+def bss_eval(references: ArrayLike, estimates: ArrayLike, progress: Progress = no_progress) -> BssEval:
+    """SDR, SIR and SAR by fast_bss_eval, with the pairing of `score`.
 
-    truth = as_signals(references, "references", "sources").astype(float, copy=False)
+    Its memory grows with M² n, so long signals are projected a stretch at a time and the energies summed.
+    """
+    from fast_bss_eval.numpy import square_cosine_metrics  # slow to import
+
+    truth = as_signals(references, "references", "sources")
     matched = score(truth, estimates).matched
-    audible, values = truth.any(axis=1), np.full((3, len(truth)), np.nan)
-    scored = audible & matched.any(axis=1)
-    matched[~scored] = truth[~scored]  # placeholders: these references still count as interference
-    taps = int(np.clip(truth.shape[1] // (8 * len(truth)), 1, BSS_EVAL_TAPS))
-    *found, pairing = bss_eval_sources(
-        unit_columns(truth[audible].T).T,
-        unit_columns(matched[audible].T).T,
-        taps,
-        clamp_db=100,
-        load_diag=1e-12,
-    )
-    values[:, audible] = found
-    values[:, ~scored] = np.nan
-    return BssEval(*values)
+    taps = int(np.clip(truth.shape[1] // (8 * len(truth)), 1, BSS_EVAL_TAPS))  # fewer unknowns than samples
+    energies = np.zeros((3, len(truth)))
+    for span in spans(truth.shape[1], BSS_EVAL_VALUES // len(truth) ** 2):
+        unit = [unit_columns(signals[:, span].T.astype(float)).T for signals in (truth, matched)]
+        # The shares of each estimate that its own reference, and all references, explain through such
+        # filters. The library's bss_eval_sources would pair the signals again, by another rule.
+        shares = [np.diagonal(share) for share in square_cosine_metrics(*unit, taps, load_diag=1e-12)]
+        energies += _energy(matched[:, span]) * np.array([*shares, np.ones(len(truth))])
+        progress(span.stop / truth.shape[1])
+    own, every, total = energies
+    return BssEval(*decibels([own, own, every], [total - own, every - own, total - every]))
 
 
 def image_sdr(references: Array, true_mixing: Array, estimates: Array, mixing: Array) -> Array:
@@ -100,12 +102,12 @@ def image_sdr(references: Array, true_mixing: Array, estimates: Array, mixing: A
     return pairs[linear_sum_assignment(np.nan_to_num(pairs), True)]
 
 
-def align_mixing(true_mixing: Array, estimate: Array) -> Array:
+def align_mixing(true_mixing: ArrayLike, estimate: ArrayLike) -> Array:
     """The estimate (m, K) as unit columns in the true matrix's order and sign, (m, M); zero if missing."""
-    found = unit_columns(estimate)
-    cosines = unit_columns(true_mixing).T @ found
+    truth, found = (unit_columns(np.asarray(matrix, dtype=float)) for matrix in (true_mixing, estimate))
+    cosines = truth.T @ found
     rows, columns = linear_sum_assignment(np.abs(cosines), True)
-    aligned = np.zeros(true_mixing.shape)
+    aligned = np.zeros(truth.shape)
     aligned[:, rows] = found[:, columns] * np.where(cosines[rows, columns] < 0, -1, 1)
     return aligned
 
@@ -113,7 +115,7 @@ def align_mixing(true_mixing: Array, estimate: Array) -> Array:
 def mixing_error(true_mixing: ArrayLike, estimate: ArrayLike) -> float:
     """ε_A between unit columns, after matching order and sign."""
     truth = unit_columns(np.asarray(true_mixing, dtype=float))
-    aligned = align_mixing(truth, np.asarray(estimate, dtype=float))
+    aligned = align_mixing(truth, estimate)
     return float(np.sum((truth - aligned) ** 2) / truth.shape[1])  # eq. 31
 
 

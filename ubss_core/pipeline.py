@@ -14,6 +14,7 @@ from ubss_core.errors import InputError
 from ubss_core.kinds import Array, Progress, no_progress, part_of
 from ubss_core.methods import BEST_MIXING_METHOD, BEST_SEPARATOR, MIXING_METHODS, SEPARATORS, Method, look_up
 from ubss_core.mixing.base import MixingEstimate, Observation
+from ubss_core.mixing.fit import Fit, check_fit
 from ubss_core.separators.base import Problem
 from ubss_core.stft import PAPER_RATE, PAPER_WINDOW_MS, Samples, Stft, Transform
 
@@ -32,11 +33,19 @@ class Separation:
     method: str
     model: Any = None  # what the separator learned, such as EM's history
     estimate: MixingEstimate | None = None  # None when the matrix was given
+    fit: Fit | None = None  # whether the mixing is instantaneous; measured for audio with no given matrix
 
     @property
     def warnings(self) -> tuple[str, ...]:
         """Reasons to doubt the result, each with a remedy."""
-        return self.estimate.warnings if self.estimate else ()
+        return doubts(self.fit, self.estimate)
+
+
+def doubts(fit: Fit | None, estimate: MixingEstimate | None) -> tuple[str, ...]:
+    """A recording that doesn't fit the model explains whatever else went wrong, so that is said alone."""
+    if fit and not fit.fits:
+        return (fit.message,)
+    return estimate.warnings if estimate else ()
 
 
 def estimate_mixing(
@@ -147,7 +156,8 @@ def separate(
     sources = np.empty((matrix.shape[1], signals.shape[1]), signals.dtype)
     margin = int(CONTEXT_SECONDS * sample_rate) if separator.own_stft and sample_rate else 2 * transform.size
     blocks.stitch(process, sources, margin, transform.hop, part_of(progress, 0.2, 1))
-    return Separation(sources, matrix, separator.name, fitted.model, estimate)
+    fit = check_fit(signals, sample_rate) if estimate and sample_rate and domain == "stft" else None
+    return Separation(sources, matrix, separator.name, fitted.model, estimate, fit)
 
 
 def _pose(signals: Array, channels: Channels, matrix: Array, transform: Transform) -> tuple[Problem, Array]:

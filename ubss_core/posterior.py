@@ -12,7 +12,7 @@ from functools import lru_cache
 from math import comb
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import expit, logit, ndtri
 
 from ubss_core.ggd import Ggd, fit_tally, tally
 from ubss_core.kinds import Array
@@ -23,7 +23,7 @@ LIGHT_TAILED = 2.0  # with every β above this, the Gaussian proposal earns noth
 FLATTEST = -0.98  # a β nearer -1 overflows, and is as good as uniform
 LOG_RANGE = 80.0  # exp() of this fits in float32
 GAUSSIAN_WIDTH = 1.3  # a proposal a little wider than its target is safer
-MAX_DRAWS = 1024
+MAX_DRAWS, VARIED_DRAWS = 1024, 256
 MAX_COST = 16_000  # bounds the time a point takes when the bases are many
 
 
@@ -52,9 +52,16 @@ def draws_for(mixing: Array, prior: Ggd, n_points: int, work: float) -> int:
 
 
 class Posterior:
-    """For a matrix (m, M) of full row rank. `n_draws`, a power of two, come from each proposal."""
+    """For a matrix (m, M) of full row rank. `n_draws`, a power of two, come from each proposal.
 
-    def __init__(self, mixing: Array, prior: Ggd, n_draws: int, seed: int = 0) -> None:
+    All points share one set of draws, which is quick and makes the mean a smooth function of x. But they then
+    share its error too, which EM would amplify; `varied` deals the points many different sets.
+    """
+
+    def __init__(
+        self, mixing: Array, prior: Ggd, n_draws: int, seed: int = 0, *, varied: bool = False
+    ) -> None:
+        n_sets = max(VARIED_DRAWS // n_draws, 1) if varied else 1
         self.subspace = Subspace.of(mixing)
         prior = Ggd(np.maximum(prior.beta, FLATTEST), prior.variance)
         self.precision = np.float32 if prior.exponent.max() <= 4 else np.float64
@@ -65,8 +72,8 @@ class Posterior:
         bases = Bases.of(mixing[:, order])
         solved = order[bases.columns]
         drawn = np.array([order[~np.isin(order, columns)] for columns in solved])
-        spread = _spread_points(len(drawn) + 1, drawn.shape[1], n_draws, seed)
-        values = signs[drawn, None] * Ggd(prior.beta[drawn], prior.variance[drawn]).quantile(spread[1:])
+        spread = _spread_points(len(drawn) + 1, drawn.shape[1], n_draws, n_sets, seed)
+        values = signs[drawn, None] * _quantiles(prior, drawn, spread[1:])
         parts = [_from_priors(mixing, prior, solved, drawn, bases, values)]
         if self.gaussian:
             steps = np.eye(len(order))[:, drawn[0]] - parts[0].maps[0] @ mixing[:, drawn[0]]
@@ -79,7 +86,7 @@ class Posterior:
         self.constants = self._cast(constants[:, None] - np.median(typical))
         self.slopes = self._cast(-slopes)
         self.maps = maps.swapaxes(0, 1)
-        self.offsets = self._cast(offsets.swapaxes(0, 1)[..., None])
+        self.offsets = self._cast(offsets.swapaxes(0, 1).reshape(len(order), len(maps), n_draws, n_sets))
         self.exponents = self._cast(prior.exponent[:, None])
         self.log_scales = self._cast((prior.exponent * prior.log_scale)[:, None])
 
@@ -105,13 +112,14 @@ class Posterior:
 
     def _weighted_samples(self, mixtures: Array) -> Iterator[tuple[slice, Array, Array, Array]]:
         """For each run of points: samples (M, k, points), log|samples| (M, k·points), weights (k, points)."""
-        n_sources, n_proposals, n_draws, _ = self.offsets.shape
+        n_sources, n_proposals, n_draws, n_sets = self.offsets.shape
         step = max(CHUNK_VALUES // (n_sources * n_proposals * n_draws), 32)
+        offsets = self.offsets[..., np.arange(step) % n_sets] if n_sets > 1 else self.offsets
         ceiling = np.log(np.finfo(self.precision).max) - 8
         for start in range(0, mixtures.shape[1], step):
             span = slice(start, start + step)
             centres = self._cast(self.maps @ mixtures[:, span])[:, :, None]
-            samples = centres + self.offsets
+            samples = centres + offsets[..., : centres.shape[-1]]
             logs = np.abs(samples).reshape(n_sources, -1)
             logs += 1e-30
             np.log(logs, out=logs)
@@ -170,13 +178,25 @@ def _own_order(mixing: Array) -> tuple[Array, Array]:
     return order, np.where(gram[order[-1]] < 0, -1, 1)
 
 
-def _spread_points(n_sets: int, dimensions: int, n_draws: int, seed: int) -> Array:
-    """Evenly spread probabilities (sets, dimensions, draws), in mirrored pairs so that -x gives -s."""
-    half = n_draws // 2
+def _quantiles(prior: Ggd, sources: Array, probabilities: Array) -> Array:
+    """The quantiles of `sources` (j, k) at `probabilities` (j, k, draws), from a short table of each prior."""
+    nodes = np.linspace(-14, 14, 113)  # log|s| is nearly straight against the logit of P(|S| < |s|)
+    tables = np.log(prior.quantile((1 + expit(nodes)) / 2) + 1e-300)
+    signed = 2 * probabilities - 1
+    values = logit(np.abs(signed))
+    for source, table in enumerate(tables):
+        values[sources == source] = np.interp(values[sources == source], nodes, table)
+    return np.sign(signed) * np.exp(values)
+
+
+def _spread_points(n_proposals: int, dimensions: int, n_draws: int, n_sets: int, seed: int) -> Array:
+    """Evenly spread probabilities (proposals, dimensions, draws·sets), mirrored so that -x gives -s."""
+    half = n_draws * n_sets // 2
     if dimensions < 2:
-        points = np.tile((np.arange(half) + 0.5) / n_draws, (n_sets, dimensions, 1))
+        points = np.tile((np.arange(half) + 0.5) / (2 * half), (n_proposals, dimensions, 1))
     else:
-        points = _sobol(dimensions, seed)[: n_sets * half].reshape(n_sets, half, -1).swapaxes(1, 2).copy()
+        runs = _sobol(dimensions, seed)[: n_proposals * half].reshape(n_proposals, n_sets, -1, dimensions)
+        points = runs.transpose(0, 3, 2, 1).copy().reshape(n_proposals, dimensions, half)
         points[:, 0] /= 2
     return np.concatenate([points, 1 - points], axis=2).clip(1e-6, 1 - 1e-6)
 

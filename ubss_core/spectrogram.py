@@ -35,3 +35,13 @@ def mel_levels(signals: Array, sample_rate: int) -> tuple[Array, dict[int, float
     heights = np.linspace(0, 1, BANDS)
     ticks = {hz: float(np.interp(hz, centres, heights)) for hz in TICKS_HZ if hz < 0.4 * sample_rate}
     return (255 * levels.clip(0, 1)).astype(np.uint8), ticks
+
+
+def loudest_bin(signal: Array, sample_rate: int) -> tuple[float, Array, Array, float]:
+    """A signal's strongest frequency in Hz, the frames' times, its dB in each, and the dB over all points."""
+    stft = Stft.of(sample_rate)
+    power = np.abs(stft.forward(signal)) ** 2
+    power = power / (power.max() or 1) + 10 ** (-RANGE_DB / 10)
+    loudest = 1 + power[1:].sum(axis=1).argmax()
+    hertz, times = stft.frequencies(sample_rate)[loudest], stft.times(power.shape[1], sample_rate)
+    return hertz, times, 10 * np.log10(power[loudest]), 10 * np.log10(power.mean())

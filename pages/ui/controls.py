@@ -8,6 +8,7 @@ import streamlit as st
 from pages.ui import state
 from pages.ui.text import for_markdown
 from ubss_core.methods import MIXING_METHODS, SEPARATORS
+from ubss_core.scenes import comparison
 from ubss_core.stft import OVERLAPS, WINDOWS
 
 WINDOWS_MS = (4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0)
@@ -40,12 +41,18 @@ def steps(field: str, label: str, values: Iterable[Any], show: Callable[[Any], s
     bound(st.select_slider, field, label, ordered, format_func=show, **kwargs)
 
 
-def window_length() -> None:
+def window_length(*methods: str) -> None:
+    """It is disabled when it would change nothing for any of these separators."""
+    settings = state.settings()
+    unused = settings.true_matrix and (
+        settings.domain == "time" or all(SEPARATORS[m].own_stft for m in methods)
+    )
     steps(
         "window_ms",
         "Window length",
         WINDOWS_MS,
         lambda ms: f"{ms:g} ms",
+        disabled=bool(methods) and unused,
         help="Long windows resolve pitch; short ones resolve onsets. The 2009 paper uses 32 ms.",
     )
 
@@ -73,10 +80,35 @@ def true_matrix() -> None:
 
 
 def offered_methods() -> list[str]:
-    """The separators that can run on the current scene."""
+    return comparison.offered_methods(state.settings())
+
+
+def method() -> None:
     settings = state.settings()
-    return [
-        name
-        for name, method in SEPARATORS.items()
-        if not (method.oracle and settings.recording) and not (method.own_stft and settings.domain == "time")
-    ]
+    bound(st.selectbox, "method", "Method", offered_methods(), help=SEPARATORS[settings.method].summary)
+
+
+def method_options(methods: Iterable[str]) -> None:
+    """The options that any of these separators takes."""
+    taken = {option for name in methods for option in SEPARATORS[name].options}
+    if "per_band" in taken:
+        bound(st.toggle, "per_band", "ggd-mmse: fit each frequency band")
+    if "modulus" in taken:
+        bound(
+            st.toggle,
+            "modulus",
+            "l1: choose by complex modulus",
+            help="Off, real and imaginary parts go apart.",
+        )
+    if "exponent_rule" in taken:
+        rules = {"auto": "By the sources", "kurtosis": "3 or 1", "speech": "0.8 or 1 (speech)"}
+        bound(st.selectbox, "exponent_rule", "ggd-map: exponents", list(rules), format_func=rules.get)
+
+
+def advanced(methods: Iterable[str]) -> None:
+    """What most visitors leave alone, folded away."""
+    with st.popover("More settings", icon=":material/tune:"):
+        mixing_method()
+        domain()
+        window_shape()
+        method_options(methods)

@@ -1,6 +1,6 @@
 """What surrounds every page: the style, the title, the scene's toolbar, progress and errors."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from secrets import token_hex
 from time import monotonic
@@ -21,13 +21,14 @@ PATIENCE_SECONDS = 0.3  # shorter work shows no progress bar
 TICK_SECONDS = 0.05
 
 
-def show(page: StreamlitPage) -> None:
-    """Run a page. Bad input that it doesn't catch itself becomes a message, with a way back."""
+def show(page: StreamlitPage, ending: Callable[[], None]) -> None:
+    """Run a page, then its `ending`. Bad input that it doesn't catch itself becomes a message, with a way back."""
     st.set_page_config(f"{page.title} · ubss", ASSETS / "components" / "icon.svg", layout="wide")
     st.html(ASSETS / "components" / "app.css")
     state.start()
     try:
         page.run()
+        ending()
     except InputError as error:
         st.error(for_markdown(str(error)))
         with st.container(horizontal=True):
@@ -84,6 +85,22 @@ def warn(messages: Iterable[str]) -> None:
     slot = st.empty()
     if text := "\n\n".join(map(for_markdown, messages)):
         slot.warning(text, icon=":material/warning:")
+
+
+def downloads(files: Mapping[str, str | Callable[[], bytes]]) -> None:
+    """A row of buttons. A callable makes its file only when it is asked for."""
+    with st.container(horizontal=True, gap="small"):
+        for name, content in files.items():
+            st.download_button(
+                name, content, name, on_click="ignore", icon=":material/download:", type="tertiary"
+            )
+
+
+def footer(code: str, next_page: tuple[str, str] | None = None) -> None:
+    """The code that reproduces the page, and the page to go to next with its label."""
+    show_code(code)
+    if next_page:
+        st.page_link(f"pages/{next_page[0]}.py", label=f"**{next_page[1]}**", icon=":material/arrow_forward:")
 
 
 def show_code(code: str) -> None:

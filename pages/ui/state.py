@@ -1,10 +1,12 @@
 """One visitor's settings and uploads, shared by all pages and mirrored in the address bar."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from ubss_core.errors import InputError
+from ubss_core.limits import MAX_SOURCES
 from ubss_core.scenes import links
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import Upload, gather
@@ -51,6 +53,21 @@ def update(**changes: Any) -> bool:
         refuse(next(iter(changes)), error)
         return False
     return True
+
+
+def edit(changes_for: Callable[..., dict[str, Any]], *arguments: Any) -> None:
+    """Apply one of `ubss_core.scenes.editing`'s edits."""
+    update(**changes_for(settings(), *arguments))
+
+
+def keep(upload: Upload) -> Upload:
+    """Hold an upload for this visit. Past a few, the oldest that no scene uses is let go."""
+    held = uploads()
+    held[upload.key] = upload
+    in_use = {key for kept in (settings(), pinned()) if kept for key in (*kept.sources, kept.recording)}
+    for key in [key for key in held if key not in in_use][:-MAX_SOURCES]:
+        del held[key]
+    return upload
 
 
 def undo() -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -10,8 +11,8 @@ from ubss_core.scenes.settings import Settings
 
 VERSION = 1
 MAX_BYTES = 50_000
-LISTS = ("sources", "beta_init", "variance_init")
-NOT_OURS = ("key", "embed", "utm_", "fbclid", "gclid")  # the teacher's key, and what other programs append
+LISTS = ("sources", "beta_init", "variance_init", "compared")
+NOT_OURS = ("embed", "utm_", "fbclid", "gclid")  # what other programs append
 
 
 def belongs(name: str) -> bool:
@@ -66,6 +67,11 @@ def from_json(content: bytes | str) -> Settings:
     if not isinstance(values := document.get("settings"), dict):
         raise InputError("settings: a scene file keeps its settings in this object.", "settings")
     return _checked(values)
+
+
+def read_scene(path: Path | str) -> Settings:
+    with Path(path).open("rb") as file:
+        return from_json(file.read(MAX_BYTES + 1))
 
 
 def _checked(values: dict[str, Any]) -> Settings:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ubss_core.checks import as_matrix, as_signals
 from ubss_core.errors import InputError
 from ubss_core.kinds import Array
+from ubss_core.mixing.fit import Fit
 
 MIN_SNR_DB, MAX_SNR_DB = -20, 120
 
@@ -21,6 +22,7 @@ class Scene:
     sources: Array | None = None  # (M, n)
     mixing: Array | None = None  # (m, M)
     names: tuple[str, ...] = ()
+    fit: Fit | None = None  # whether a finished recording is an instantaneous mixture at all
 
 
 def mix(sources: ArrayLike, mixing: ArrayLike, *, snr_db: float | None = None, seed: int = 0) -> Array:

@@ -27,14 +27,16 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     # The scene
-    sources: tuple[Key, ...] = Field(SETS["speech"][:4], min_length=2, max_length=limits.MAX_SOURCES)
-    matrix: tuple[Row, ...] = Field(tuple(map(tuple, EQ_29.tolist())), max_length=limits.MAX_CHANNELS)
-    snr_db: float | None = Field(None, ge=MIN_SNR_DB, le=MAX_SNR_DB)
+    sources: tuple[Key, ...] = Field(default=SETS["speech"][:4], min_length=2, max_length=limits.MAX_SOURCES)
+    matrix: tuple[Row, ...] = Field(default=tuple(map(tuple, EQ_29.tolist())), max_length=limits.MAX_CHANNELS)
+    snr_db: float | None = Field(default=None, ge=MIN_SNR_DB, le=MAX_SNR_DB)
     recording: Key | None = None  # a finished mixture, used in place of the three fields above
-    n_sources: int | None = Field(None, ge=1, le=limits.MAX_SOURCES)  # in `recording`; None counts them
-    start: float = Field(0.0, ge=0, le=limits.MAX_MINUTES * 60)
-    seconds: float = Field(CLIP_SECONDS, ge=0.05, le=limits.MAX_EXCERPT_SECONDS)
-    seed: int = Field(0, ge=0, lt=2**31)
+    n_sources: int | None = Field(
+        default=None, ge=1, le=limits.MAX_SOURCES
+    )  # in `recording`; None counts them
+    start: float = Field(default=0.0, ge=0, le=limits.MAX_MINUTES * 60)
+    seconds: float = Field(default=CLIP_SECONDS, ge=0.05, le=limits.MAX_EXCERPT_SECONDS)
+    seed: int = Field(default=0, ge=0, lt=2**31)
 
     # The transform
     domain: Literal["stft", "time"] = "stft"
@@ -45,17 +47,23 @@ class Settings(BaseModel):
     # The matrix estimate
     true_matrix: bool = False
     mixing_method: Key = "ssd"
-    epsilon: float = Field(0.01, gt=0, le=10)
-    loudest: float = Field(0.2, gt=0, le=1)  # the energy threshold, as the share of TF points kept
+    epsilon: float = Field(default=0.01, gt=0, le=10)
+    loudest: float = Field(default=0.2, gt=0, le=1)  # the energy threshold, as the share of TF points kept
 
     # The separator
     method: Key = "ggd-mmse"
     beta_init: Row | None = None
     variance_init: Row | None = None
-    n_iter: int = Field(12, ge=0, le=limits.MAX_EM_ITERATIONS)
+    n_iter: int = Field(default=12, ge=0, le=limits.MAX_EM_ITERATIONS)
     per_band: bool = False
     exponent_rule: Literal["auto", "kurtosis", "speech"] = "auto"
     modulus: bool = False
+
+    # The comparison of separators
+    compared: tuple[Key, ...] = Field(
+        default=("wiener-net", "ggd-mmse", "l1", "mask", "pinv"), min_length=1, max_length=20
+    )
+    own_matrices: bool = False  # each with its own estimator, in place of one shared matrix
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -73,6 +81,8 @@ class Settings(BaseModel):
         look_up(MIXING_METHODS, self.mixing_method)
         if look_up(SEPARATORS, self.method).own_stft and self.domain == "time":
             raise InputError(f"{self.method} works only in the STFT domain. Choose that first.", "method")
+        if unknown := set(self.compared) - SEPARATORS.keys():
+            raise InputError(f"There is no method {min(unknown)!r}. Pick from the list.", "compared")
         counted = len(self.beta_init or self.variance_init or "")  # a recording's count may not be known yet
         as_initial_values(
             self.beta_init, self.variance_init, counted if self.recording else len(self.sources)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import soundfile
@@ -43,6 +44,11 @@ BUILT_IN = CLIPS + tuple(f"synthetic/{kind}" for kind in SYNTHETIC)
 def title(key: str) -> str:
     """ "speech/male_italian" -> "Male Italian"."""
     return key.rpartition("/")[2].replace("_gaussian", "-Gaussian").replace("_", " ").title()
+
+
+def located(name: str) -> Path:
+    """A file's path, or else that of the demo clip with this key."""
+    return ASSETS / "clips" / f"{name}.flac" if name in CLIPS and not Path(name).is_file() else Path(name)
 
 
 @cache

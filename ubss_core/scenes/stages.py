@@ -10,10 +10,12 @@ import numpy as np
 
 from ubss_core import metrics, pipeline
 from ubss_core.cache import remember
+from ubss_core.checks import as_mixtures
 from ubss_core.errors import InputError
-from ubss_core.kinds import Array, Progress, no_progress
+from ubss_core.kinds import Array, Progress, no_progress, part_of
 from ubss_core.methods import MIXING_METHODS, SEPARATORS, Method
 from ubss_core.mixing.base import MixingEstimate
+from ubss_core.mixing.fit import check_fit
 from ubss_core.scenes.scene import Scene, mix
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.sources import CLIP_RATE, load_sources, title
@@ -42,7 +44,7 @@ class Outcome:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return self.estimate.warnings if self.estimate else ()
+        return pipeline.doubts(self.scene.fit, self.estimate)
 
 
 def source_names(scene: Scene, count: int) -> tuple[str, ...]:
@@ -84,6 +86,15 @@ def separator_arguments(settings: Settings) -> dict[str, Any]:
     return _arguments(settings, SEPARATORS[settings.method])
 
 
+def blind_arguments(settings: Settings) -> dict[str, Any]:
+    """The keywords with which one call of `separate` does both stages."""
+    return (
+        estimator_arguments(settings)
+        | {"mixing_method": settings.mixing_method}
+        | separator_arguments(settings)
+    )
+
+
 def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
     keys = settings.audio_keys
     own = gather(keys, uploads)  # before the cache, so that nobody is shown audio they didn't upload
@@ -91,7 +102,8 @@ def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
     def build() -> Scene:
         rate = max((upload.sample_rate for upload in own.values()), default=CLIP_RATE)
         if settings.recording:
-            return Scene(own[settings.recording].excerpt(settings.start, settings.seconds), rate)
+            excerpt = as_mixtures(own[settings.recording].excerpt(settings.start, settings.seconds), rate)
+            return Scene(excerpt, rate, fit=check_fit(excerpt, rate))
         built_in = [key for key in keys if key not in own]
         clips = iter(load_sources(built_in, settings.seconds, settings.seed))
         parts = [own.get(key) or Upload(title(key), next(clips)[None], CLIP_RATE) for key in keys]
@@ -134,28 +146,39 @@ def run(
     settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress, **watchers: Any
 ) -> Outcome:
     """Mix, estimate, separate and score. `watchers`, such as `on_iteration`, fire unless it is cached."""
+    gather(settings.audio_keys, uploads)
+    return remember(("run", run_key(settings)), lambda: run_afresh(settings, uploads, progress, **watchers))
+
+
+def run_afresh(
+    settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress, **watchers: Any
+) -> Outcome:
+    """`run`, with the separator run again even if its result is cached."""
     scene = build_scene(settings, uploads)
     if SEPARATORS[settings.method].oracle and scene.sources is None:
         raise InputError("An oracle needs the true sources, which a recording lacks. Pick another.", "method")
+    matrix = working_matrix(settings, uploads, part_of(progress, 0, 0.15))
+    began = perf_counter()
+    separation = pipeline.separate(
+        scene.mixtures,
+        scene.sample_rate,
+        mixing=matrix,
+        references=scene.sources,
+        progress=part_of(progress, 0.15, 1),
+        **separator_arguments(settings),
+        **watchers,
+    )
+    seconds = perf_counter() - began
+    estimate = None if uses_true_matrix(settings) else estimate_matrix(settings, uploads)
+    scores = None if scene.sources is None else metrics.score(scene.sources, separation.sources)
+    return Outcome(scene, separation, estimate, scores, seconds)
 
-    def compute() -> Outcome:
-        matrix = working_matrix(settings, uploads, progress)
-        began = perf_counter()
-        separation = pipeline.separate(
-            scene.mixtures,
-            scene.sample_rate,
-            mixing=matrix,
-            references=scene.sources,
-            progress=progress,
-            **separator_arguments(settings),
-            **watchers,
-        )
-        seconds = perf_counter() - began
-        estimate = None if uses_true_matrix(settings) else estimate_matrix(settings, uploads)
-        scores = None if scene.sources is None else metrics.score(scene.sources, separation.sources)
-        return Outcome(scene, separation, estimate, scores, seconds)
 
-    return remember(("run", run_key(settings)), compute)
+def bss_scores(settings: Settings, outcome: Outcome) -> metrics.BssEval | None:
+    """BSS Eval for the run of these settings; None without ground truth. It is slow, so it is apart."""
+    if (truth := outcome.scene.sources) is None:
+        return None
+    return remember(("bss", run_key(settings)), lambda: metrics.bss_eval(truth, outcome.separation.sources))
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:

@@ -1,16 +1,20 @@
 """A user's own audio, as a source to mix or as a finished recording."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
+from typing import IO
 
 import numpy as np
 
+from ubss_core.channels import Channels
+from ubss_core.checks import as_mixtures
 from ubss_core.errors import InputError
-from ubss_core.files.audio import to_mono
+from ubss_core.files.audio import read_audio, read_recording, to_mono
 from ubss_core.kinds import Array
 from ubss_core.scenes.settings import UPLOAD
+from ubss_core.scenes.sources import CLIP_RMS
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,22 @@ class Upload:
     name: str
     samples: Array  # (channels, n)
     sample_rate: int
+
+    @classmethod
+    def of_recording(cls, files: Sequence[IO[bytes]]) -> "Upload":
+        """From one multichannel file, or one file a channel."""
+        samples, rate = read_recording(files)
+        Channels.of(as_mixtures(samples, rate)).refuse_identical()
+        return cls(", ".join(file.name for file in files), samples, rate)
+
+    @classmethod
+    def of_source(cls, file: IO[bytes]) -> "Upload":
+        """In mono, and as loud as the demo clips, so that the matrix alone sets the balance."""
+        samples, rate = read_audio(file)
+        mono = samples.mean(axis=0, keepdims=True)
+        if not (level := mono.std(dtype=float)):
+            raise InputError(f"{file.name} is silent. Use a file that holds sound.")
+        return cls(file.name.rpartition(".")[0] or file.name, mono * float(CLIP_RMS / level), rate)
 
     @cached_property
     def key(self) -> str:

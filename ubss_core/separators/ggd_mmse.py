@@ -17,6 +17,7 @@ from ubss_core.separators.base import Problem, Separator, per_point
 from ubss_core.stft import PAPER_RATE, Stft, real_points, solve_real
 
 N_ITER = 12
+LAPLACE_BETA, SPECTRAL_BETA = 1.0, 4.0  # spectra are far more peaked than waveforms
 FITTING_POINTS, BAND_FITTING_POINTS = 2500, 800
 BAND_ITERATIONS = 6
 BAND_EDGES_HZ = 125 * np.sqrt(2) ** np.array([0, 1.5, 3, 4, 5, 6, 7, 8, 9.5, 11, 12, 13])
@@ -48,7 +49,7 @@ def prepare(
     per_band: bool = False,
     on_iteration: Callable[[Learned], object] | None = None,
 ) -> Separator:
-    """EM starts from Laplace sources of equal variance unless told otherwise. `n_iter=0` skips it.
+    """EM starts from peaked sources of equal variance unless told otherwise. `n_iter=0` skips it.
 
     `per_band` goes on to fit each frequency band on its own. `on_iteration` gets the history so far.
     """
@@ -61,6 +62,8 @@ def prepare(
     scale = float(np.sqrt(np.mean(points**2) * n_channels / n_sources)) or 1.0  # a typical source's deviation
     unit = scale * problem.level if isinstance(transform, Stft) else 1.0
     to_reported = (scale * problem.level / unit) ** 2
+    if beta_init is None:
+        beta_init = SPECTRAL_BETA if isinstance(transform, Stft) else LAPLACE_BETA
     beta, variance = as_initial_values(beta_init, variance_init, n_sources)
     first = Ggd(beta, variance if variance_init is None else np.clip(variance / to_reported, 1e-12, 1e12))
 
@@ -103,7 +106,7 @@ def _em(points: Array, mixing: Array, model: Ggd, n_iter: int, n_points: int, se
     sample, shares = _loud_sample(points, n_points)
     for _ in range(n_iter):
         draws = draws_for(mixing, model, sample.shape[1], STEP_WORK)
-        model = Posterior(mixing, model, draws, seed).refit(sample, shares)
+        model = Posterior(mixing, model, draws, seed, varied=True).refit(sample, shares)
         yield model
 
 

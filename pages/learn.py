@@ -1,0 +1,14 @@
+"""Learn: EM finds each source's generalized Gaussian."""
+
+import streamlit as st
+
+from pages.sections import learn_2006, learn_2009
+from pages.ui import frame
+
+PAPERS = {"2009: EM for β and σ²": learn_2009, "2006: exponents and columns": learn_2006}
+
+settings = frame.header("The mixtures reveal each source's shape and size")
+paper = st.segmented_control(
+    "Paper", PAPERS, default=next(iter(PAPERS)), required=True, label_visibility="collapsed", key="paper"
+)
+PAPERS[paper].show(settings)

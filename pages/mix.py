@@ -1,0 +1,34 @@
+"""Mix: choose the sources and the matrix, or bring a finished recording."""
+
+from functools import partial
+
+import streamlit as st
+
+from pages.sections import matrix_editor, own_audio, source_picker
+from pages.ui import frame
+from pages.ui.player import Track, player
+from pages.ui.text import COLOURS
+from ubss_core.files import format_matrix, wav_bytes
+from ubss_core.scenes import snippets, stages
+
+settings = frame.header("Each channel is a weighted sum of the sources")
+if settings.recording:
+    own_audio.recording_controls(settings)
+else:
+    source_picker.show(settings)
+    matrix_editor.show(settings)
+own_audio.uploaders(settings)
+
+scene = frame.scene(settings)
+st.header("What the separator is given", anchor=False)
+tracks = [Track(f"Channel {i + 1}", x, group="The channels") for i, x in enumerate(scene.mixtures)]
+downloads = {"mixture.wav": partial(wav_bytes, scene.mixtures, scene.sample_rate)}
+if scene.sources is not None and scene.mixing is not None:
+    hidden = "The true sources, which a blind method never sees"
+    tracks += [Track(name, scene.sources[i], COLOURS[i], group=hidden) for i, name in enumerate(scene.names)]
+    downloads["sources.wav"] = partial(wav_bytes, scene.sources, scene.sample_rate)
+player(tracks, scene.sample_rate, "mix", identity=stages.scene_key(settings))
+frame.downloads(downloads | ({} if scene.mixing is None else {"matrix.csv": format_matrix(scene.mixing)}))
+
+frame.footer(snippets.mix(settings), next_page=("detect", "Next: find the matrix from the channels alone"))
+source_picker.credits()

@@ -1,0 +1,133 @@
+"""The 2009 paper's EM: initial values, learning curves (Fig. 6), fitted densities and shapes (Fig. 4)."""
+
+import time
+
+import numpy as np
+import streamlit as st
+
+from pages.figures import learn as figures
+from pages.ui import controls, frame, state
+from pages.ui.grid import number_grid
+from pages.ui.live_plot import LivePlot
+from pages.ui.player import player
+from pages.ui.plot import plot
+from pages.ui.text import decibels, swatch
+from pages.ui.tracks import source_tracks
+from ubss_core.cache import remember
+from ubss_core.errors import InputError
+from ubss_core.ggd import MAX_BETA, Ggd
+from ubss_core.kinds import Array
+from ubss_core.scenes import learning, snippets, stages
+from ubss_core.scenes.settings import Settings
+from ubss_core.separators.ggd_mmse import Learned
+
+SLOW_RUN_SECONDS = 3  # "Run EM" is paced to last this long, so that a class can follow it
+REDRAW_SECONDS = 0.15
+
+
+def show(shared: Settings) -> None:
+    settings = shared.changed(method="ggd-mmse", per_band=False)
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        st.markdown(
+            "Each round guesses the sources from the current densities, then refits the densities to that "
+            "guess. **β** is how peaked a source is, and **σ²** how loud. Start them anywhere:"
+        )
+        editor = st.container()
+        with st.container(horizontal=True, gap="xsmall"):
+            slowly = st.button("Run EM", type="primary", icon=":material/play_arrow:")
+            buttons = st.container(horizontal=True, gap="xsmall", width="content")
+        controls.steps("n_iter", "Iterations", (0, 1, 2, 3, 5, 8, 12, 20, 30, 50), str)
+        controls.true_matrix()
+    with right:
+        outcome = _run_and_draw(settings, slowly)
+    learned: Learned = outcome.separation.model
+    with editor:
+        headings = [swatch(i, name) for i, name in enumerate(outcome.names)]
+        number_grid(
+            "start", np.array([learned.beta[0], learned.variance[0]]), ["β", "σ²"], headings, _start_from
+        )
+    buttons.button("Random start", on_click=_start_randomly, args=(learned.at(),))
+    buttons.button("Default", on_click=state.update, kwargs={"beta_init": None, "variance_init": None})
+    frame.warn(outcome.warnings)
+
+    st.header("As the densities fit, the sources come apart", anchor=False)
+    _step(settings, outcome)
+    _shapes()
+    frame.footer(snippets.learn(settings), next_page=("separate", "Next: use the densities to separate"))
+
+
+def _run_and_draw(settings: Settings, slowly: bool) -> stages.Outcome:
+    chart, scene = LivePlot("em-curves", 390), frame.scene(settings)
+    due = time.monotonic() + REDRAW_SECONDS
+
+    def draw(learned: Learned) -> None:
+        truth = learning.true_marginals(settings, state.uploads(), learned.unit)
+        names = stages.source_names(scene, learned.beta.shape[1])
+        chart.draw(figures.curves(learned, truth and truth.fitted, names, settings.n_iter))
+
+    def watch(learned: Learned) -> None:
+        nonlocal due
+        if slowly or time.monotonic() > due:
+            draw(learned)
+            time.sleep(slowly * SLOW_RUN_SECONDS / max(settings.n_iter, 8))
+            due = time.monotonic() + REDRAW_SECONDS
+
+    with frame.working("Running EM…") as progress:
+        run = stages.run_afresh if slowly else stages.run
+        outcome = run(settings, state.uploads(), progress, on_iteration=watch)
+    draw(outcome.separation.model)
+    notes = [] if scene.sources is None else ["Dotted: fitted to the true sources, which EM never sees."]
+    if outcome.separation.model.beta[-1].max() > 0.999 * MAX_BETA:
+        notes += [f"β = {MAX_BETA:g} is the bound, not an estimate: exact zeros push β up without end."]
+    st.caption(" ".join(notes))
+    return outcome
+
+
+def _step(settings: Settings, outcome: stages.Outcome) -> None:
+    learned: Learned = outcome.separation.model
+    last, rate = settings.n_iter, outcome.scene.sample_rate
+    slider, score = st.columns([4, 1], gap="large", vertical_alignment="center")
+    step = slider.slider("After iteration", 0, max(last, 1), last, disabled=not last, key=f"em-step-{last}")
+    frozen = settings if step == last else learning.frozen_at(settings, learned.at(step))
+    then = frame.outcome(frozen)
+    if then.scores:
+        score.metric("SIR at this step", decibels(then.scores.sir))
+    marginals = learning.true_marginals(settings, state.uploads(), learned.unit) or remember(
+        ("estimated marginals", stages.run_key(settings)),
+        lambda: learning.marginals(settings, outcome.separation.sources, rate, learned.unit),
+    )
+    plot(figures.densities(marginals, learned.at(step), outcome.names), "densities", height=250)
+    whose = "true" if then.scores else "estimated"
+    st.caption(f"Bars: each {whose} source's histogram, on a log scale. Lines: the densities at this step.")
+    player(source_tracks(then), rate, "learn", identity=stages.run_key(frozen), spectrograms=False)
+
+
+def _shapes() -> None:
+    st.header("One number, β, runs from flat to spiky", anchor=False)
+    picture, words = st.columns([3, 2], gap="large", vertical_alignment="center")
+    with words:
+        st.latex(
+            r"p(s)=\frac{\nu(\beta)}{\sigma}\exp\!\Big(-c(\beta)\,\Big|\frac{s}{\sigma}\Big|^{2/(1+\beta)}\Big)"
+        )
+        st.markdown(
+            "All these densities have σ² = 1 (eq. 11 and Fig. 4). A large β means mostly near-silence with "
+            "rare large values, which is what the spectrum of a voice looks like."
+        )
+        beta = st.slider("Try a β", -0.95, 10.0, 2.0, 0.05)
+    with picture:
+        plot(figures.shapes(beta), "shapes", height=300)
+
+
+def _start_from(values: Array) -> None:
+    try:
+        state.load(state.settings().changed(beta_init=values[0], variance_init=values[1]))
+    except InputError as error:
+        state.refuse("start", error)
+
+
+def _start_randomly(fitted: Ggd) -> None:
+    start = learning.random_start(
+        np.full_like(fitted.variance, fitted.variance.mean()), np.random.default_rng()
+    )
+    _start_from(np.array([start.beta, start.variance]))

@@ -1,0 +1,82 @@
+"""What the player plays of a run."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import streamlit as st
+
+from pages.ui.player import Track
+from pages.ui.text import COLOURS, decibels, swatch
+from ubss_core import metrics
+from ubss_core.files.audio import to_mono
+from ubss_core.kinds import Array
+from ubss_core.scenes.stages import Outcome
+
+
+def source_picker(names: Sequence[str], key: str) -> int:
+    """The index of the source to listen to."""
+    index = st.segmented_control(
+        "Source",
+        range(len(names)),
+        format_func=lambda i: swatch(i, names[i]),
+        default=0,
+        required=True,
+        key=f"{key}-{len(names)}",
+        label_visibility="collapsed",
+    )
+    return index or 0
+
+
+def source_tracks(outcome: Outcome, sample_rate: int | None = None) -> list[Track]:
+    """Every estimate, at the scene's rate unless another is asked for."""
+    rate = outcome.scene.sample_rate
+    return [
+        Track(
+            name,
+            to_mono(_estimate(outcome, i)[None], rate, sample_rate or rate),
+            COLOURS[i],
+            _score(outcome, i),
+        )
+        for i, name in enumerate(outcome.names)
+    ]
+
+
+def anatomy_tracks(outcome: Outcome, index: int) -> list[Track]:
+    """Original, mixture, estimate and error, all as loud as they are in the source's strongest channel."""
+    gain, (*original, mixture) = _references(outcome, index)
+    estimate = Track("Estimate", gain * _estimate(outcome, index), COLOURS[index], _score(outcome, index))
+    if original:
+        return [*original, mixture, estimate, Track("Error", original[0].samples - estimate.samples)]
+    return [mixture, estimate, Track("The rest", mixture.samples - estimate.samples)]
+
+
+def method_tracks(outcomes: dict[str, Outcome], index: int) -> list[Track]:
+    """One source as each method finds it, after its original and its mixture."""
+    first = next(iter(outcomes.values()))
+    gain, tracks = _references(first, index)
+    for name, outcome in outcomes.items():
+        # With no truth and their own matrices, methods are matched to the first one.
+        found = outcome.scores or metrics.score(first.separation.sources, outcome.separation.sources)
+        tracks.append(Track(name, gain * found.matched[index], COLOURS[index], _score(outcome, index)))
+    return tracks
+
+
+def _references(outcome: Outcome, index: int) -> tuple[float, list[Track]]:
+    """The source's gain in its strongest channel; the original if it is known, then that channel."""
+    scene = outcome.scene
+    column = (outcome.separation.mixing if scene.mixing is None else scene.mixing)[:, index]
+    channel = int(np.abs(column).argmax())
+    tracks = [Track("Mixture", scene.mixtures[channel], note=f"channel {channel + 1}")]
+    if scene.sources is not None:
+        tracks.insert(
+            0, Track("Original", column[channel] * scene.sources[index], COLOURS[index], "never seen")
+        )
+    return column[channel], tracks
+
+
+def _estimate(outcome: Outcome, index: int) -> Array:
+    return (outcome.scores.matched if outcome.scores else outcome.separation.sources)[index]
+
+
+def _score(outcome: Outcome, index: int) -> str:
+    return decibels(outcome.scores.source_sir[index]) if outcome.scores else ""
