@@ -63,7 +63,11 @@ def results(job: Sweeping, base: Settings, was_busy: bool) -> None:
     for first in range(0, len(drawn), 2):
         for number, column in enumerate(st.columns(min(len(drawn), 2))[: len(drawn) - first], first):
             with column:
-                plot(drawn[number], f"sweep-{number}", on_pick=lambda point: pick(plan, base, point))
+                plot(
+                    drawn[number],
+                    f"sweep-{len(plan.vary)}-{number}",
+                    on_pick=lambda point: pick(plan, base, point),
+                )
     failures = table["error"][table["error"] != ""].value_counts().head(MESSAGES_SHOWN)
     frame.warn(f"{count} of {len(rows)} runs failed: {message}" for message, count in failures.items())
     matrix = (

@@ -13,7 +13,7 @@ from ubss_core.scenes.matrices import table_1
 BETAS = (-0.9, -0.75, -0.5, -0.25, 0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0)
 SHAPES = {-0.9: "nearly uniform", 0.0: "Gaussian", 1.0: "Laplace", 4.0: "very sparse"}
 VARIANCES = (0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0)
-FIRST_SAMPLE = 2
+FIRST_SAMPLE = 19
 
 frame.header("Separating is choosing a point on a line", scene=False)
 st.markdown(
@@ -26,7 +26,7 @@ def shape(beta: float) -> str:
     return f"{beta:g}".replace("-", "−") + (f" ({SHAPES[beta]})" if beta in SHAPES else "")
 
 
-left, middle, right = st.columns(3, gap="large")
+left, middle, right = st.columns(3, gap="medium")
 beta = left.select_slider("Shape β of the sources", BETAS, 2.0, shape, "shape", persist_state="session")
 variance = middle.select_slider(
     "Variance σ² of source 3", VARIANCES, 1.0, "{:g}".format, "variance", persist_state="session"
@@ -63,7 +63,7 @@ else:
         "mean weighs all of them: it is never exact, and has the least squared error."
     )
 st.header(claim, anchor=False)
-words, bars = st.columns(2, gap="large")
+words, bars = st.columns(2, gap="medium")
 words.markdown(
     f"{reason}\n\nShrink the surface until it just touches the line: that point is the mode, the minimum Lp "
     "norm. The mode and the mean are told the true β and σ². No answer sees the true $s$."

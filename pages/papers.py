@@ -68,7 +68,10 @@ def listen(result: Reproduction) -> None:
 
 
 frame.header("Both papers, rerun live", scene=False)
-with st.container(horizontal=True, vertical_alignment="center"):
+choice, trials = st.columns([5, 3])
+with trials.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+    extent, action = st.empty(), st.empty()
+with choice:
     name = st.selectbox(
         "Experiment",
         list(EXPERIMENTS),
@@ -77,7 +80,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         label_visibility="collapsed",
         persist_state="session",
     )
-    experiment, extent, action = EXPERIMENTS[name], st.empty(), st.empty()
+experiment = EXPERIMENTS[name]
 asked = action.button(f"Run all {experiment.trials} trials", type="primary", disabled=name in in_full)
 if asked:
     action.button("Stop", icon=":material/stop:")  # any click abandons the run

@@ -109,6 +109,8 @@ def test_natural_gradient_finds_which_sources_are_sub_gaussian():
         table_1(3) @ table_2_sources(0), None, 3, method="natural-gradient", domain="time"
     )
     assert sorted(found.detail.exponents[-1]) == [1, 3, 3]
+    assert closest_pair(found.mixing)[2] > 0.5  # they merge, but not so far that `separate` would refuse them
+    assert "merged" in found.warnings[0]
 
 
 @pytest.mark.parametrize("shape", [(2, 1), (2, 3), (2, 6), (2, 8), (3, 8), (5, 3), (8, 8)])

@@ -54,11 +54,12 @@ class Line:
 
 
 def draw_trials(mixing: ArrayLike, prior: Ggd, seed: int = 0) -> Trials:
-    """For a matrix (2, 3) and a prior for each source. A sample moves smoothly as the prior changes."""
+    """For a matrix (2, 3) and a prior for each source. The seed fixes the quantiles drawn."""
     matrix = as_matrix(mixing, 2, 3)
     if prior.beta.shape != (3,) or not (np.all(prior.beta > -1) and np.all(prior.variance > 0)):
         raise InputError("Give each of the three sources a β above −1 and a σ² above 0.", "prior")
     sources = prior.quantile(np.random.default_rng(seed).uniform(1e-6, 1 - 1e-6, (3, SAMPLES)))
+    sources *= np.sign(matrix[1] @ sources)  # s and -s are equally likely, so keep the one in view
     mixtures, space, widths = matrix @ sources, Subspace.of(matrix), np.exp(prior.log_scale)
     answers = {
         "l2": space.pseudo_inverse @ mixtures,

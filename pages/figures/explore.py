@@ -73,7 +73,7 @@ def heat_map(plan: Sweep, table: pd.DataFrame, measure: str, method: str) -> Fig
     trace |= {"texttemplate": "%{text}", "hovertemplate": "%{text}<extra></extra>"}
     xaxis, yaxis = (
         axis(AXES[name].label, tickvals=list(range(len(values))), ticktext=[f"{v:g}" for v in values])
-        | {"showgrid": False, "zeroline": False, "range": [-0.5, len(values) - 0.5]}
+        | {"showgrid": False, "zeroline": False, "ticks": "", "range": [-0.5, len(values) - 0.5]}
         for name, values in plan.vary
     )
     return figure(

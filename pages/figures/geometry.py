@@ -47,22 +47,22 @@ def source_space(line: Line) -> Figure:
     solutions = {"mode": "lines", "line": {"color": "#33b5d8", "width": 6}, "name": "Solutions"}
     traces = [
         sheet(disc, "Row space", NEUTRAL, 0.25),
-        sheet(line.surface, "Prior's level surface", SURFACE, 0.6),
+        sheet(line.surface, "Prior's level surface", SURFACE, 0.3),
         xyz(line.at(np.linspace(-2, 2, 81) * reach)) | solutions | {"showlegend": True},
     ]
     for label, z, marker in marks:
         dot = {"mode": "markers", "name": label, "hoverinfo": "name+x+y+z"}
         traces.append(xyz(line.at([z])) | dot | {"marker": marker | {"size": 9 if marker is TRUTH else 6}})
-    for i, tip in enumerate(0.92 * reach * np.eye(3)):  # axes through the origin, in place of Plotly's walls
+    for i, tip in enumerate(0.85 * reach * np.eye(3)):  # axes through the origin, in place of Plotly's walls
         words = {"text": ["", f"Source {i + 1}"], "textfont": {"color": COLOURS[i], "size": 14}}
         stroke = {
             "mode": "lines+text",
             "line": {"color": COLOURS[i], "width": 2},
-            "textposition": "top center",
+            "textposition": "middle right" if i == 2 else "bottom center",
         }
         traces.append(xyz(np.outer(tip, [-1, 1])) | words | stroke)
     walls = {f"{x}axis": {"range": [-reach, reach], "visible": False, "hoverformat": ".2f"} for x in "xyz"}
-    scene = walls | {"aspectmode": "cube", "camera": {"eye": {"x": 1.12, "y": 0.42, "z": 0.45}}}
+    scene = walls | {"aspectmode": "cube", "camera": {"eye": {"x": 1.15, "y": 0.5, "z": 0.45}}}
     return figure("Source space (drag to turn it)", traces, scene=scene)
 
 
@@ -77,7 +77,7 @@ def posterior(line: Line) -> Figure:
         traces.append(
             {"x": [z, z], "y": [0, top * (1.1 + 0.13 * row)], "mode": "lines+markers+text", "line": stem}
             | {
-                "marker": marker | {"size": [0, 12]},
+                "marker": marker | {"size": [0, 13], "opacity": 1},
                 "text": ["", f" {label}"],
                 "textposition": "middle right",
             }

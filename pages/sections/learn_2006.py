@@ -49,9 +49,8 @@ def show(settings: Settings) -> None:
         plot(figures.exponents(exponents, names), "exponents-2006")
     if truth is not None:
         st.caption(
-            f"The matrix error ends at {metrics.mixing_error(truth, columns[-1]):.1e}. The rule settles "
-            "near the columns, not on them: it treats the most probable sources as if they were the true "
-            "ones."
+            f"The matrix error ends at {metrics.mixing_error(truth, columns[-1]):.1e}. The rule is an "
+            "approximation: it treats the most probable sources as if they were the true ones."
         )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -20,7 +20,7 @@ def axis(title: str, **more: Any) -> dict[str, Any]:
 
 
 SIR = axis("SIR (dB)")
-MATRIX_ERROR = axis("Matrix error ε<sub>A</sub>", type="log", exponentformat="power")
+MATRIX_ERROR = axis("Matrix error ε<sub>A</sub>", type="log", exponentformat="power", minorloglabels="none")
 
 
 def figure(title: str, traces: list[dict[str, Any]], **layout: Any) -> Figure:
@@ -106,15 +106,10 @@ def cloud(title: str, points: Array, mixing: Array, names: Sequence[str]) -> Fig
     for i, (name, column) in enumerate(zip(names, mixing.T, strict=True)):
         line = {"mode": "lines", "name": name, "line": {"color": COLOURS[i], "width": 3}}
         traces.append(dict(zip("xyz", np.outer(column, [-reach, reach]), strict=True)) | line)
-    walls = {
-        f"{letter}axis": axis(f"Channel {i + 1}", range=[-reach, reach], showticklabels=False)
-        for i, letter in enumerate("xyz")
-    }
-    traces = [trace | {"type": "scatter3d", "hoverinfo": "skip"} for trace in traces]
+    walls = {f"{letter}axis": {"range": [-reach, reach], "visible": False} for letter in "xyz"}
+    scene = walls | {"aspectmode": "cube", "camera": {"eye": {"x": 0.2, "y": 0.75, "z": 1.15}}}
     return figure(
-        title,
-        traces,
-        scene=walls | {"aspectmode": "cube", "camera": {"eye": {"x": 0.6, "y": -1.9, "z": 0.8}}},
+        title, [trace | {"type": "scatter3d", "hoverinfo": "skip"} for trace in traces], scene=scene
     )
 
 
@@ -123,6 +118,6 @@ def numbers(title: str, matrix: Array, names: Sequence[str]) -> Figure:
     cells = {"type": "heatmap", "z": matrix.tolist(), "x": list(names), "texttemplate": "%{z:.4f}"}
     cells |= {"zmin": -1, "zmax": 1, "showscale": False, "xgap": 3, "ygap": 3, "hoverinfo": "skip"}
     cells |= {"colorscale": [[0, "#9cc3e6"], [0.5, "#f2f2f2"], [1, "#f3c488"]], "textfont": {"size": 15}}
-    bare = {"showgrid": False, "zeroline": False}
+    bare = {"ticks": "", "showgrid": False, "zeroline": False}
     yaxis = bare | {"autorange": "reversed", "showticklabels": False}
     return figure(title, [cells], xaxis=bare, yaxis=yaxis, meta={"height": 190})

@@ -33,7 +33,7 @@ EQ_30 = np.array(
 )
 SSD = {"epsilon": 0.01, "loudest": 0.2}
 CLOUD_POINTS = 1500
-PROPOSED = {"ssd": "SSD", "ssd-ratio": "SSD as printed (ssd-ratio)"}
+PROPOSED = {"ssd": "SSD (our ssd)", "ssd-ratio": "SSD (as printed)"}
 RIVALS = ["direction-kmeans", "ratio-histogram"]
 TWO_FORMS = (
     "ssd-ratio is the algorithm as printed; ssd divides by the strongest channel and finds density peaks."
@@ -66,7 +66,7 @@ def _fig_8_trial(number: int, rng: np.random.Generator) -> Trial:
 def _fig_8_claims(table: pd.DataFrame) -> list[Claim]:
     claimed, claims = mixing_error(EQ_29, EQ_30), []
     for method, errors in by_method(table, "mixing_error", "trial").items():
-        paper = f"{PROPOSED[method]} estimates eq. 29 as well as eq. 30 does: a matrix error of {claimed:.1e}"
+        paper = f"{PROPOSED[method]} finds eq. 29 with eq. 30's error, {claimed:.1e}"
         ours = f"{errors.mean():.1e}, from {errors.min():.1e} to {errors.max():.1e}"
         share = errors.mean() / claimed
         claims.append(holds(paper, ours, share <= 1 + TOLERANCE, beyond=share < 1 - TOLERANCE))
@@ -100,11 +100,10 @@ def _fig_9_trial(number: int, rng: np.random.Generator, n_sources: int) -> Trial
 
 
 def _beats_rivals(errors: pd.DataFrame, method: str, where: str) -> Claim:
-    best = errors[RIVALS].min(axis=1)
-    ours = f"{listed(errors[method], '.0e')} against the better rival's {listed(best, '.0e')}"
-    return holds(
-        f"{PROPOSED[method]} has a lower error than both rivals {where}", ours, (errors[method] < best).all()
-    )
+    lower, means = errors[method] < errors[RIVALS].min(axis=1), errors.mean()
+    rival = means[RIVALS].idxmin()
+    ours = f"In {lower.sum()} of {len(lower)}; overall {means[method]:.1e}, and {rival} {means[rival]:.1e}"
+    return holds(f"{PROPOSED[method]} has a lower error than both rivals {where}", ours, lower.all())
 
 
 def _fig_9_claims(table: pd.DataFrame) -> list[Claim]:

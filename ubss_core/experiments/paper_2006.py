@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import soxr
 
+from ubss_core.directions import closest_pair
 from ubss_core.experiments import figures, kurtoses
-from ubss_core.experiments.base import Exhibit, Experiment, Trial, seed_from
+from ubss_core.experiments.base import Exhibit, Experiment, Row, Trial, seed_from
 from ubss_core.experiments.claims import Claim, by_method, holds, lead, listed
 from ubss_core.experiments.figures import Figure, axis
 from ubss_core.kinds import Array
@@ -36,7 +37,7 @@ OUR_LEARNING = (
 )
 
 
-def _separations(sources: Array, rule: str, seed: int) -> Iterator[tuple[str, dict[str, Array]]]:
+def _separations(sources: Array, rule: str, seed: int) -> Iterator[tuple[Row, dict[str, Array]]]:
     """Each method's matched estimates: first blind, from one random start, then with the matrix known."""
     mixing = table_1(len(sources))
     for matrix, given in ((LEARNED, None), (KNOWN, mixing)):
@@ -50,7 +51,8 @@ def _separations(sources: Array, rule: str, seed: int) -> Iterator[tuple[str, di
             "l1": l1.sources,
             "pinv": np.linalg.pinv(ours.mixing) @ mixing @ sources,
         }
-        yield matrix, {name: score(sources, signals).matched for name, signals in found.items()}
+        about = {"matrix": matrix, "ggd_map_closest_degrees": closest_pair(ours.mixing)[2]}
+        yield about, {name: score(sources, signals).matched for name, signals in found.items()}
 
 
 def _sirs(table: pd.DataFrame, matrix: str, *keys: str) -> pd.DataFrame:
@@ -67,8 +69,8 @@ def _fig_2_trial(number: int, rng: np.random.Generator, n_sources: int) -> Trial
     sources = np.array([SYNTHETIC["sub_gaussian"](rng, SAMPLES) for _ in range(n_sources)])
     return Trial(
         [
-            {"matrix": matrix, "method": name, "sir_db": sir(sources, signals)}
-            for matrix, found in _separations(sources, "kurtosis", seed_from(rng))
+            about | {"method": name, "sir_db": sir(sources, signals)}
+            for about, found in _separations(sources, "kurtosis", seed_from(rng))
             for name, signals in found.items()
         ]
     )
@@ -96,9 +98,9 @@ def _fig_2_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[Fi
 def _three_sources(
     names: tuple[str, ...], sources: Array, rule: str, seed: int, rate: int | None = None
 ) -> Trial:
-    found = dict(_separations(sources, rule, seed))
-    rows = [{"matrix": matrix} | row for matrix in found for row in kurtoses.rows(sources, found[matrix])]
-    return Trial(rows, Exhibit(names, sources, table_1(3) @ sources, found[LEARNED], rate))
+    runs = list(_separations(sources, rule, seed))
+    rows = [about | row for about, found in runs for row in kurtoses.rows(sources, found)]
+    return Trial(rows, Exhibit(names, sources, table_1(3) @ sources, runs[0][1], rate))
 
 
 def _table_2_trial(number: int, rng: np.random.Generator) -> Trial:
@@ -107,8 +109,14 @@ def _table_2_trial(number: int, rng: np.random.Generator) -> Trial:
 
 
 def _table_2_claims(table: pd.DataFrame) -> list[Claim]:
-    signs = kurtoses.claims(table[table["matrix"] == LEARNED], TABLE_2_KURTOSES, "ggd-map")
-    return [_lead(table, 4.844, 3.784), *signs]
+    blind = table[table["matrix"] == LEARNED]
+    apart, true = blind["ggd_map_closest_degrees"].median(), closest_pair(table_1(3))[2]
+    told_apart = holds(
+        "ggd-map separates the two sub-Gaussian sources",
+        f"Its two closest columns end {apart:.0f}° apart (median); the true ones are {true:.0f}° apart",
+        apart > true / 2,
+    )
+    return [_lead(table, 4.844, 3.784), *kurtoses.claims(blind, TABLE_2_KURTOSES, "ggd-map"), told_apart]
 
 
 def _table_2_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[Figure]:

@@ -1,10 +1,13 @@
 """Our stand-ins for the 2009 paper's four sets of recordings."""
 
+from typing import Any
+
 from ubss_core.kinds import Array
 from ubss_core.scenes.sources import CLIP_RATE, SETS, load_sources, title
 
 SNRS_DB = (5, 10, 15, 20, 25, 30, 35)
-SSD_IN_NOISE = {"epsilon": 0.1, "loudest": 0.05}  # the best of a small grid, on other draws than the trials'
+# The best of a small grid, on other draws than the trials'
+SSD_IN_NOISE: dict[str, Any] = {"epsilon": 0.1, "loudest": 0.05}
 OUR_THRESHOLDS = (
     "The paper sets ε by experiment and gives no value for noise. At ε = 0.01 almost no noisy point "
     "passes, so we use 0.1 and the loudest 5% of points at every SNR."

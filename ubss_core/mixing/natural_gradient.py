@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ubss_core import blocks
-from ubss_core.directions import closest_pair, in_standard_form, unit_columns
+from ubss_core.directions import angles, closest_pair, in_standard_form, unit_columns
 from ubss_core.errors import InputError
 from ubss_core.kinds import Array
 from ubss_core.lp import minimum_lp
@@ -25,6 +25,7 @@ FIRST_RATE, LAST_RATE = 0.3, 0.02  # the paper gives neither a rate nor a number
 RESTART_EVERY = 10  # batches: one pass over the paper's 5,000 samples
 LOUDEST = 0.2  # the share of TF points that are learned from
 CROWDED_DEGREES = 5.0
+LEAST_DEGREES = 1.0  # columns with p = 3 attract each other, and parallel ones make no usable matrix
 RAMP = 0.05  # of a typical point's size
 
 
@@ -73,7 +74,9 @@ def estimate(
         # Dividing by the diagonal makes the step independent of each source's level.
         moments /= np.maximum(-moments.diagonal(), -0.1 * moments.diagonal().mean() + 1e-30)
         step = -mixing @ (moments + np.eye(n_sources))  # eq. 19
-        mixing = unit_columns(mixing + rate * step / np.maximum(np.linalg.norm(step, axis=0), 1))
+        moved = unit_columns(mixing + rate * step / np.maximum(np.linalg.norm(step, axis=0), 1))
+        merging = np.sum(angles(moved, moved) < LEAST_DEGREES, axis=0) > 1
+        mixing = np.where(merging, mixing, moved)
         columns.append(mixing)
         p = exponents_for(kurtoses[-1], exponent_rule) if fixed is None else fixed
         observation.progress((batch + 1) / n_batches)
@@ -116,5 +119,10 @@ def _doubts(mixing: Array, learning: Learning) -> tuple[str, ...]:
             "are little better than a guess. Give the matrix if you know it.",
         )
     if mixing.shape[1] > 1 and closest_pair(mixing)[2] < CROWDED_DEGREES:
+        if learning.exponents[-1].max() > 2:
+            return (
+                "Two columns merged, as this rule makes neighbouring sub-Gaussian sources' columns do. Those "
+                "two estimates are one signal. Give the matrix if you know it.",
+            )
         return ("Two columns settled on one direction, so a source may be missed. Try another seed, or ssd.",)
     return ()
