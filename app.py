@@ -5,6 +5,7 @@ import streamlit as st
 from pages.listening.routes import MIDDLEWARE
 from pages.listening.routes import ROUTES as LISTENING_ROUTES
 from pages.ui.routes import ROUTES as COMPONENT_ROUTES
+from ubss_core.paths import APP_ROOT
 
 PAGES = {
     "home": "Home",
@@ -28,7 +29,12 @@ def main() -> None:
     from pages.ui import frame
 
     pages = [
-        st.Page(f"pages/{name}.py", title=title, url_path=name.replace("_", "-"), default=name == "home")
+        st.Page(
+            APP_ROOT / "pages" / f"{name}.py",
+            title=title,
+            url_path=name.replace("_", "-"),
+            default=name == "home",
+        )
         for name, title in PAGES.items()
     ]
     page = st.navigation(pages, position="top")

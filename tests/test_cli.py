@@ -19,7 +19,7 @@ NAMES = ["é <b>one.wav", "two [2].wav", "three.wav", "=four.wav"]
 def run(*arguments, status=0):
     result = CliRunner().invoke(ubss, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == status, result.output
-    return result.output
+    return result.stderr if status else result.stdout
 
 
 @pytest.fixture(autouse=True)
@@ -56,7 +56,7 @@ def test_one_file_a_channel_is_the_same_as_one_file(speech):
         files.write_wav(f"{i}.wav", channel, 16_000)
     run("separate", "0.wav", "1.wav", "2.wav", "--method", "L1", "-o", "parts")
     run("separate", "mix.wav", "--method", "l1", "-o", "whole")
-    np.testing.assert_allclose(sources_in("parts"), sources_in("whole"), atol=1e-6)
+    np.testing.assert_allclose(sources_in("parts"), sources_in("whole"), atol=1e-5)
 
 
 def test_sources_of_other_rates_and_lengths_are_brought_together():

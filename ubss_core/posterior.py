@@ -41,7 +41,7 @@ class Proposals:
 
 
 def draws_for(mixing: Array, prior: Ggd, n_points: int, work: float) -> int:
-    """Draws a proposal: enough for an error about 30 dB below the signal, and more if `work` pays for them."""
+    """Draws a proposal: enough for an error 25 to 30 dB below the signal, more if `work` pays."""
     n_channels, n_sources = mixing.shape
     n_proposals = comb(n_sources, n_channels) + 1
     cost = n_proposals * (n_proposals + 4 * n_sources)  # of one more draw from each, at one point
@@ -146,7 +146,7 @@ class Posterior:
 def _from_priors(
     mixing: Array, prior: Ggd, solved: Array, drawn: Array, bases: Bases, values: Array
 ) -> Proposals:
-    """One proposal a basis: the `drawn` sources (bases, M - m) take `values`, and the `solved` ones follow."""
+    """One proposal a basis: the `drawn` sources (bases, M - m) take `values`; the `solved` follow."""
     each, n_sources = np.arange(len(solved))[:, None], mixing.shape[1]
     maps = np.zeros((len(each), n_sources, len(mixing)))
     maps[each, solved] = bases.inverses
@@ -160,7 +160,7 @@ def _from_priors(
 
 
 def _gaussian(mixing: Array, weighting: Array, steps: Array, volume: float, spread: Array) -> Proposals:
-    """The posterior if every β were 0. `steps` (M, M - m) span the nullspace from a basis of this `volume`."""
+    """The posterior if every β were 0. `steps` (M, M - m) span the nullspace, from a basis of `volume`."""
     deviations = weighting**-0.5
     centre = deviations[:, None] * np.linalg.pinv(mixing * deviations)
     root = np.linalg.qr(steps / deviations[:, None], mode="r")
@@ -179,7 +179,7 @@ def _own_order(mixing: Array) -> tuple[Array, Array]:
 
 
 def _quantiles(prior: Ggd, sources: Array, probabilities: Array) -> Array:
-    """The quantiles of `sources` (j, k) at `probabilities` (j, k, draws), from a short table of each prior."""
+    """The quantiles of `sources` (j, k) at `probabilities` (j, k, draws), from a table of each prior."""
     nodes = np.linspace(-14, 14, 113)  # log|s| is nearly straight against the logit of P(|S| < |s|)
     tables = np.log(prior.quantile((1 + expit(nodes)) / 2) + 1e-300)
     signed = 2 * probabilities - 1

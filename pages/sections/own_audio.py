@@ -43,7 +43,8 @@ def recording_controls(settings: Settings) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"**{for_markdown(upload.name)}**: {len(upload.samples)} channels, {upload.seconds:.1f} s at "
-            f"{upload.sample_rate / 1000:g} kHz. Pick an excerpt to explore; the Separate page does the whole file.",
+            f"{upload.sample_rate / 1000:g} kHz. Pick an excerpt to explore; the Separate page "
+            "does the whole file.",
             width="stretch",
         )
         st.button("Back to mixing sources", on_click=state.update, kwargs={"recording": None, "start": 0})

@@ -22,7 +22,8 @@ def show(settings: Settings, outcome: Outcome, index: int) -> None:
         "its neighbours, so a source is given what it is likely to hold just then:"
     )
     words.latex(
-        r"\hat{\mathbf{s}} = \mathrm{diag}(v)\,\mathbf{A}^T\big(\mathbf{A}\,\mathrm{diag}(v)\,\mathbf{A}^T\big)^{-1}\mathbf{x}"
+        r"\hat{\mathbf{s}} = \mathrm{diag}(v)\,\mathbf{A}^T"
+        r"\big(\mathbf{A}\,\mathrm{diag}(v)\,\mathbf{A}^T\big)^{-1}\mathbf{x}"
     )
     hertz, times, levels, overall = loudest_bin(outcome.separation.sources[index], outcome.scene.sample_rate)
     flat = {

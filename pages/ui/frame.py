@@ -22,7 +22,7 @@ TICK_SECONDS = 0.05
 
 
 def show(page: StreamlitPage, ending: Callable[[], None]) -> None:
-    """Run a page, then its `ending`. Bad input that it doesn't catch itself becomes a message, with a way back."""
+    """Run a page, then its `ending`. Bad input becomes a message, with a way back."""
     st.set_page_config(f"{page.title} · ubss", ASSETS / "components" / "icon.svg", layout="wide")
     st.html(ASSETS / "components" / "app.css")
     state.start()

@@ -94,13 +94,13 @@ def _cut_short(file: File) -> InputError:
     return InputError(f"{_name(file)} is truncated or damaged: it ends early. Copy or export it again.")
 
 
-def _headers(files: Sequence[File]) -> Iterator[tuple[int, ...]]:
+def _headers(files: Sequence[File]) -> list[tuple[int, ...]]:
     """The files' channel counts, rates and lengths."""
     headers = []
     for file in files:
         with _opened(file) as sound:
             headers.append((sound.channels, sound.samplerate, sound.frames))
-    return zip(*headers, strict=True)
+    return list(zip(*headers, strict=True))
 
 
 @contextmanager

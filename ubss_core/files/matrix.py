@@ -12,7 +12,10 @@ from ubss_core.kinds import Array
 
 MAX_CHARACTERS = 20_000
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
-ROW_HEADING = re.compile(r"(ch(annel)?|mic(rophone)?|row|index|id|no\.?|#)?", re.IGNORECASE)
+COMMENT = re.compile(r"\s*(%|#(?![,;\t]|N/A|[A-Z/0]+[!?]|#+[,;\t]))")  # but not a spreadsheet's #DIV/0!
+NOT_FINITE = re.compile(r"[+-]?(nan|inf)|#\S+", re.IGNORECASE)
+SCALED = "The matrix is transposed or scaled by code. Paste just its numbers."
+ROW_HEADING = re.compile(r"(ch(annel)?|mic(rophone)?|sensor|mixture|row|index|id|no\.?|#)?", re.IGNORECASE)
 
 Table = list[list[str]]
 
@@ -41,7 +44,9 @@ def parse_matrix(content: str | bytes) -> Array:
             f"The matrix must be plain text of at most {MAX_CHARACTERS} characters. Save it as CSV (UTF-8).",
             "matrix",
         )
-    lines = [line for line in text.splitlines() if line.strip() and not re.match(r"\s*(%|#(?![,;\t]))", line)]
+    lines = [line for line in text.splitlines() if line.strip() and not COMMENT.match(line)]
+    if any(line.rstrip().endswith("*") and _is_number(line.rstrip()[:-1]) for line in lines):
+        raise InputError(SCALED, "matrix")  # MATLAB prints a common factor above the numbers
     notation = re.search(r"\[[\s\[]*[-+−.]*\d.*\]", "\n".join(lines), re.DOTALL)
     table = _from_notation(notation[0]) if notation and _is_code(notation) else _from_spreadsheet(lines)
     if not table:
@@ -73,7 +78,7 @@ def _is_code(brackets: re.Match[str]) -> bool:
     if re.match(r"\s*\)?\.?('|T\b|[*/])", rest) or brackets.string[: brackets.start()].rstrip().endswith(
         ("*", "-")
     ):
-        raise InputError("The matrix is transposed or scaled by code. Paste just its numbers.", "matrix")
+        raise InputError(SCALED, "matrix")
     return bool(re.search(r"[;\n]|\]\s*,?\s*\[", brackets[0])) and not re.search(r"\n\W*\d", rest)
 
 
@@ -104,8 +109,11 @@ def _without_labels(table: Table) -> Table:
     width = max(counts, default=0)
 
     def is_prose(index: int) -> bool:
+        """A title, headings or a note. A row as wide as the numbers is damaged data, unless it heads them."""
         filled = [cell for cell in table[index] if cell]
-        return not counts[index] or (not _is_number(filled[0]) and counts[index] < width - 1)
+        if _is_number(filled[0]) or NOT_FINITE.fullmatch(filled[0]):
+            return False
+        return len(filled) < width or not any(counts[: index + 1])
 
     data = [index for index in range(len(table)) if not is_prose(index)]
     if not data:
@@ -122,6 +130,8 @@ def _without_labels(table: Table) -> Table:
             f"The first row, {', '.join(body[0])}, could be headings or numbers. Delete it, or write 1 as 1.0.",
             "matrix",
         )
+    if body[-1][0].lower() in ("total", "sum"):
+        body = body[:-1] or body
     labels = [row[0] for row in body]
     numbered = (
         heading and len(heading) == len(body[0]) and ROW_HEADING.fullmatch(heading[0]) and _counts_up(labels)

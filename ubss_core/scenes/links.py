@@ -83,7 +83,7 @@ def _checked(values: dict[str, Any]) -> Settings:
 
 
 def _check_version(version: object, field: str) -> None:
-    if str(version) != str(VERSION):
+    if str(version).removesuffix(".0") != str(VERSION):
         raise InputError(
             f"{field}: this ubss reads format {VERSION}, not {str(version)[:20]}. Use a newer ubss.", field
         )

@@ -18,7 +18,8 @@ UPLOAD = "upload/"  # the key of a user's own audio is this, then a digest of it
 MAX_ENTRY, MIN_COLUMN = 1e3, 1e-6
 
 Key = Annotated[str, Field(max_length=80)]
-Row = Annotated[tuple[float, ...], Field(max_length=limits.MAX_SOURCES)]
+Cell = Annotated[float, Field(allow_inf_nan=True)]  # left to the checks below, which say which cell it is
+Row = Annotated[tuple[Cell, ...], Field(max_length=limits.MAX_SOURCES)]
 
 
 class Settings(BaseModel):

@@ -18,7 +18,8 @@ CLIP_RMS = 0.05
 # The 2009 paper's four sets, in its order. Speech has two spare voices for mixtures of five and six.
 _CLIP_NAMES = {
     "instruments": "guitar drums bass keyboard",
-    "speech": "female_english male_italian female_french male_english_reader female_russian male_english_cards",
+    "speech": "female_english male_italian female_french male_english_reader "
+    "female_russian male_english_cards",
     "sounds": "bell car airplane train",
     "music": "classical rock jazz pop",
 }

@@ -1,0 +1,5 @@
+"""Lets AppTest run the real router; it can't run `st.App`."""
+
+import app
+
+app.main()

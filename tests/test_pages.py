@@ -1,0 +1,99 @@
+"""The pages' Python, without a browser."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import app
+from ubss_core import Settings
+from ubss_core.paths import APP_ROOT
+from ubss_core.scenes import editing
+from ubss_core.scenes.matrices import table_1
+from ubss_core.scenes.sources import CLIPS
+from ubss_core.scenes.uploads import Upload
+
+BRIEF = Settings().changed(seconds=1.5, n_iter=3, compared=["l1", "mask", "oracle-mask"])
+SCENE_PAGES = ["home", "mix", "detect", "learn", "separate", "compare"]
+
+
+@pytest.fixture(autouse=True)
+def surroundings(tmp_path, monkeypatch):
+    # Links between pages are relative to app.py, and the entry script is elsewhere.
+    monkeypatch.setattr(
+        "streamlit.elements.widgets.button.get_main_script_directory", lambda _: str(APP_ROOT)
+    )
+    monkeypatch.setenv("UBSS_DATA_DIR", str(tmp_path))
+
+
+def opened(page, settings=BRIEF, uploads=()):
+    visit = AppTest.from_file(str(Path(__file__).with_name("pages_entry.py")), default_timeout=120)
+    state = {"settings": settings, "previous": Settings(), "errors": {}, "pinned": None}
+    for name, value in (state | {"uploads": {upload.key: upload for upload in uploads}}).items():
+        visit.session_state[name] = value
+    if page != "home":
+        visit.run().switch_page(str(APP_ROOT / "pages" / f"{page}.py"))
+    assert not visit.run().exception
+    assert visit.title
+    return visit
+
+
+SCENES = {
+    "stereo with noise": BRIEF.changed(matrix=table_1(4), snr_db=20),
+    "fewer sources than channels": BRIEF.changed(**editing.with_source_count(BRIEF, 2)),
+    "the largest": BRIEF.changed(sources=CLIPS[:8], matrix=np.eye(8) + 0.2, seconds=0.5, epsilon=0.5),
+    "synthetic, in time": BRIEF.changed(
+        **editing.with_set(BRIEF, "sub- and super-Gaussian"), seconds=0.25, epsilon=0.2
+    ),
+    "a dead channel": BRIEF.changed(matrix=[[0] * 4, *table_1(4).tolist()], own_matrices=True),
+}
+
+
+@pytest.mark.parametrize("page", SCENE_PAGES)
+@pytest.mark.parametrize("scene", SCENES)
+def test_pages_show_results_for_any_scene(page, scene):
+    assert not opened(page, SCENES[scene]).error
+
+
+@pytest.mark.parametrize("page", [page for page in app.PAGES if page != "listening_test"])
+def test_pages_work_without_ground_truth(page, speech):
+    upload = Upload("<b>*mine*.wav", speech.mixtures[:, :24_000], 16_000)
+    settings = BRIEF.changed(**editing.with_recording(upload) | {"method": "l1", "true_matrix": True})
+    assert not opened(page, settings, [upload]).error
+
+
+@pytest.mark.parametrize(
+    ("page", "cells", "message"),
+    [
+        ("mix", {"matrix-1-2": ""}, "Row 2, column 3"),
+        ("mix", {"matrix-0-0": "abc"}, "not a number"),
+        ("mix", {f"matrix-{row}-1": "0" for row in range(3)}, "all zeros"),
+        ("mix", {f"matrix-{row}-{column}": "1" for row in range(3) for column in (0, 1)}, "parallel"),
+        ("learn", {"start-0-1": "-1"}, "above −1"),
+        ("learn", {"start-1-0": "0"}, "above 0"),
+    ],
+)
+def test_a_bad_cell_gets_a_message_and_the_settings_stay(page, cells, message):
+    visit = opened(page)
+    for key, text in cells.items():
+        visit.text_input(key).set_value(text)
+    assert message in visit.run().error[0].value.replace("\\", "")
+    assert visit.session_state.settings == BRIEF
+    assert all(visit.text_input(key).value == text for key, text in cells.items())
+
+
+@pytest.mark.parametrize("page", ["home", "detect", "learn", "separate"])
+def test_an_epsilon_that_picks_nothing_is_explained(page):
+    visit = opened(page, BRIEF.changed(epsilon=1e-12, snr_db=20))
+    assert "ε" in visit.error[0].value
+    assert visit.session_state.settings.epsilon == 1e-12
+
+
+def test_a_preset_replaces_earlier_edits():
+    visit = opened("mix")
+    visit.text_input("matrix-0-0").set_value("2,75").run()
+    assert visit.session_state.settings.matrix[0][0] == 2.75
+    next(button for button in visit.button if "Table 1" in button.label).click().run()
+    np.testing.assert_allclose(visit.session_state.settings.matrix, table_1(4), atol=1e-4)
+    assert visit.text_input("matrix-0-0").value == "0.866"

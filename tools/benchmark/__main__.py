@@ -1,0 +1,52 @@
+"""Times ubss through the library, the command line and the pages, and prints Markdown tables."""
+
+from collections.abc import Iterator
+
+import click
+
+from tools.benchmark import grid, responsiveness, yardstick
+from ubss_core.methods import MIXING_METHODS
+
+PARTS = ("yardstick", "grid", "app", "classroom")
+
+
+def _print(title: str, rows: Iterator[list[str]]) -> None:
+    heading = next(rows)
+    click.echo(f"\n## {title}\n\n| {' | '.join(heading)} |\n{'|---' * len(heading)}|")
+    for row in rows:
+        click.echo(f"| {' | '.join(row)} |")
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option(
+    "--case", "cases", multiple=True, default=grid.DEFAULT_CASES, help="Channels x sources, seconds, Hz."
+)
+@click.option("--all-cases", is_flag=True, help="Every shape, length and rate. It takes hours.")
+@click.option(
+    "--interface", "interfaces", multiple=True, type=click.Choice(grid.INTERFACES), default=grid.INTERFACES
+)
+@click.option("--method", "methods", multiple=True, type=click.Choice([*yardstick.BLIND, *MIXING_METHODS]))
+@click.option("--minutes", default=5.0, help="How long the classroom runs.")
+def main(
+    parts: tuple[str, ...],
+    cases: tuple[str, ...],
+    all_cases: bool,
+    interfaces: tuple[str, ...],
+    methods: tuple[str, ...],
+    minutes: float,
+) -> None:
+    """Run these PARTS, or all four."""
+    names = methods or (*yardstick.BLIND, *MIXING_METHODS)
+    tables = {
+        "yardstick": ("Beside linprog", yardstick.rows(names)),
+        "grid": ("Seconds and peak MB", grid.rows(grid.ALL_CASES if all_cases else cases, names, interfaces)),
+        "app": ("The app on the default scene", responsiveness.one_visitor()),
+        "classroom": ("Thirty visitors", responsiveness.classroom(minutes)),
+    }
+    for part in parts or PARTS:
+        _print(*tables[part])
+
+
+if __name__ == "__main__":
+    main()
