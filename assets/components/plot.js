@@ -14,7 +14,9 @@ function template(element) {
   const { color, fontFamily } = getComputedStyle(element);
   const grid = "rgba(128,128,128,0.22)";
   const axis = { gridcolor: grid, zerolinecolor: "rgba(128,128,128,0.5)", automargin: true, title: { standoff: 8 } };
-  const wall = { gridcolor: grid, zerolinecolor: grid, showspikes: false };
+  // WebGL walls wash out a translucent colour, so theirs is mixed here, by the theme's text colour.
+  const wallGrid = Number(color.match(/\d+/)[0]) > 128 ? "#44474f" : "#d5d7dc";
+  const wall = { gridcolor: wallGrid, zerolinecolor: wallGrid, showspikes: false };
   return {
     layout: {
       font: { color, family: fontFamily, size: 14 },
@@ -34,6 +36,25 @@ function template(element) {
 
 const CONFIG = { responsive: true, displaylogo: false, showSendToCloud: false, modeBarButtons: [["toImage"]] };
 
+// Plotly remembers only the turns made on a plot itself, so shared cameras are kept here.
+const cameras = (window.ubssCameras ??= {});
+
+function shareCamera(element, name) {
+  const follow = ({ "scene.camera": camera }) => {
+    if (!camera || element.following) return; // or two plots would echo each other for ever
+    cameras[name] = element.layout.scene.camera = camera;
+    for (const other of document.querySelectorAll(`.ubss-plot[data-camera="${name}"]`)) {
+      if (other === element || !other.layout?.scene) continue;
+      other.following = (other.following ?? 0) + 1;
+      window.Plotly.relayout(other, { "scene.camera": structuredClone(camera) }).finally(() => other.following--);
+    }
+  };
+  for (const event of ["plotly_relayouting", "plotly_relayout"]) {
+    element.removeAllListeners(event);
+    element.on(event, follow);
+  }
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
   let element = parentElement.querySelector(".ubss-plot");
   if (!element) {
@@ -42,8 +63,15 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
   element.style.height = `${data.height}px`;
   loadPlotly().then(async (Plotly) => {
-    const { data: traces, layout } = JSON.parse(data.figure);
+    const { data: traces, layout = {} } = JSON.parse(data.figure);
+    const shared = layout.scene && data.camera;
+    if (shared) {
+      element.dataset.camera = shared;
+      layout.scene.camera = structuredClone(cameras[shared] ?? layout.scene.camera);
+    }
+    element.stopPlaying?.();
     await Plotly.react(element, traces, { uirevision: "kept", ...layout, template: template(element) }, CONFIG);
+    if (shared) shareCamera(element, shared);
     element.removeAllListeners("plotly_click");
     if (data.picks) {
       element.on("plotly_click", ({ points: [{ x, y, curveNumber, customdata }] }) =>

@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,21 +15,43 @@ Figure = dict[str, Any]
 
 
 def plot(
-    figure: Any, key: str, *, height: int = 340, on_pick: Callable[[dict[str, Any]], object] | None = None
+    figure: Any,
+    key: str,
+    *,
+    height: int = 340,
+    camera: str | None = None,
+    on_pick: Callable[[dict[str, Any]], object] | None = None,
 ) -> None:
     """Draw a `Figure` or a `plotly.graph_objects.Figure`, in the page's theme.
 
     Zoom and camera are kept until `layout.uirevision` changes. Keep the plot at the same place among the
     page's elements, or Streamlit remounts it. `on_pick` gets a clicked point's x, y, curve and customdata.
+    3-D plots that name the same `camera` turn together, and keep it across page switches.
     """
     spec = figure if isinstance(figure, dict) else figure.to_plotly_json()
-    data = {"figure": json.dumps(spec, default=_encode), "key": key, "height": height, "picks": bool(on_pick)}
+    data = {
+        "figure": json.dumps(spec, default=_encode),
+        "key": key,
+        "height": height,
+        "picks": bool(on_pick),
+        "camera": camera,
+    }
 
     def picked() -> None:
         if on_pick and (point := st.session_state[key].get("pick")):
             on_pick(point)
 
     mount("plot", data=data, key=key, height=height, on_pick_change=picked)
+
+
+def play_button(key: str, label: str, trace: dict[str, Any], titles: Sequence[str]) -> None:
+    """A button that animates the first trace of the plot `key`, in the browser, with a frame for each title.
+
+    `trace` has an array (N,) for each attribute, such as "x" or "marker.color", and two more: "first" and
+    "last", the frames between which each point is drawn.
+    """
+    data = {"key": key, "label": label, "titles": list(titles), "trace": json.dumps(trace, default=_encode)}
+    mount("play", data=data, key=f"{key}-play", width="content")
 
 
 def _encode(value: Any) -> Any:

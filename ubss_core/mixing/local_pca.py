@@ -13,6 +13,7 @@ from ubss_core.mixing.base import MixingEstimate, Observation
 from ubss_core.mixing.joint_fit import improved
 from ubss_core.mixing.peaks import Peaks, find_peaks
 from ubss_core.mixing.points import (
+    VOTES_IN_ALL,
     Votes,
     block_count,
     energy,
@@ -29,13 +30,12 @@ QUIETEST = 1e-4  # of the recording's mean power; rounding invents directions be
 CODEC_HZ = 4000  # above this that floor rises steeply, since lossy codecs blend the channels there
 MAX_IMPURITY, LEAST_IMPURITY = 0.12, 1e-3  # the variance off the principal axis, as a share
 KEPT = 20_000  # neighbourhoods from each block and window
-KEPT_IN_ALL = 400_000
 
 
 def estimate(observation: Observation) -> MixingEstimate:
     """With `n_sources=None` it counts the sources. It chooses its own windows."""
     rng = np.random.default_rng(observation.seed)
-    quota = KEPT_IN_ALL // block_count(observation)
+    quota = VOTES_IN_ALL // block_count(observation)
     spectral, sampled = [], []
     for number, block in enumerate(unit_blocks(observation)):
         parts = [_neighbourhood_votes(block, number, observation.sample_rate, ms) for ms in WINDOWS_MS]

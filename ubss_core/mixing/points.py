@@ -14,6 +14,7 @@ from ubss_core.stft import Stft
 
 CELLS_PER_UNIT = 12  # directions are pooled in cells of about 5° to see how crowded they are
 MAX_POINTS = 60_000  # for the estimators that cluster every point
+VOTES_IN_ALL = 400_000  # for those that thin their votes
 FRAME_SHARE = 0.05  # of the frame's largest amplitude
 SILENCE = 0.1  # of the mean power
 PATCH_SECONDS, PATCH_HZ = 0.1, 200

@@ -11,7 +11,7 @@ import numpy as np
 from ubss_core.directions import unit_columns
 from ubss_core.mixing.base import MixingEstimate, Observation
 from ubss_core.mixing.peaks import MAX_VOTES, Peaks, find_peaks
-from ubss_core.mixing.points import Votes, energy, patches_of
+from ubss_core.mixing.points import VOTES_IN_ALL, Votes, block_count, energy, patches_of
 from ubss_core.mixing.single_source import picked_blocks, scarcity_warnings
 
 WIDEST = 0.3  # radians
@@ -29,7 +29,7 @@ def estimate(observation: Observation, *, epsilon: float = 0.01, loudest: float 
         # A point that passes at ε lies within about ε of its column.
         spreads = np.full(len(patches), min(epsilon, WIDEST))
         votes = Votes(unit_columns(picked.ratios), spreads, energy(picked.points) ** 0.25, patches)
-        parts.append(votes.thinned(MAX_VOTES, rng))
+        parts.append(votes.thinned(min(MAX_VOTES, VOTES_IN_ALL // block_count(observation)), rng))
         passed += len(votes)
     peaks = _clearest(Votes.joined(parts), observation.n_sources, rng)
     warnings = scarcity_warnings(passed, len(peaks.sureness))

@@ -1,0 +1,54 @@
+"""Lessons: a question, scenes that answer it, and a click to open each where its cause shows."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from pages.ui import frame, reminder, state
+from pages.ui.player import player
+from pages.ui.tracks import source_tracks
+from ubss_core.scenes import stages
+from ubss_core.scenes.lessons import LESSONS
+
+frame.header("Break it, and learn why", scene=False)
+menu, body = st.columns([1, 3], gap="large")
+numbers = {name: number for number, name in enumerate(LESSONS, 1)}
+name = menu.radio(
+    "Lesson",
+    list(LESSONS),
+    format_func=lambda name: f"{numbers[name]} · {LESSONS[name].title}",
+    key="lesson",
+    persist_state="session",
+    label_visibility="collapsed",
+)
+lesson, first = LESSONS[name], next(iter(LESSONS[name].scenes))
+
+with body:
+    st.header(lesson.question, anchor=False)
+    st.markdown(f"**Listen.** {lesson.listen}")
+    sounds = st.container()
+    st.markdown(f"**Look.** {lesson.look}")
+    with st.container(horizontal=True):
+        for label, settings in lesson.cases.items():
+            if st.button(
+                f"Open “{label}” in {lesson.page.title()}",
+                type="primary",
+                icon=":material/arrow_forward:",
+                help=f"It replaces your scene, and pins “{first}” to compare with.",
+            ):
+                state.pin(lesson.before)
+                state.load(settings)
+                reminder.leave(f"**{lesson.question}** {lesson.look}")
+                st.switch_page(f"pages/{lesson.page}.py")
+    with st.expander("The answer", key=f"answer-{name}"):
+        st.markdown(lesson.answer)
+
+with sounds:  # last, so that the words don't wait for the separations
+    outcomes = {label: frame.outcome(settings) for label, settings in lesson.scenes.items()}
+    heading = " or ".join(dict.fromkeys(outcome.names[lesson.source] for outcome in outcomes.values()))
+    tracks = [
+        replace(source_tracks(outcome)[lesson.source], label=label, group=f"{heading}, as separated")
+        for label, outcome in outcomes.items()
+    ]
+    identity = tuple(map(stages.run_key, lesson.scenes.values()))
+    player(tracks, outcomes[first].scene.sample_rate, "lesson-player", identity=(name, identity))

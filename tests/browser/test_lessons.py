@@ -1,0 +1,19 @@
+from playwright.sync_api import expect
+
+from tests.browser.driving import settle
+from ubss_core.scenes.lessons import LESSONS
+
+
+def test_a_lesson_folds_its_answer_and_opens_its_scene(visit):
+    page, lesson = visit("/lessons"), LESSONS["noise"]
+    page.get_by_text(lesson.title).click()
+    expect(page.get_by_role("heading", name=lesson.question)).to_be_visible()
+    expect(page.locator(".ubss-label")).to_have_text(list(lesson.scenes))
+    expect(page.get_by_text(lesson.answer)).to_be_hidden()
+    settle(page).get_by_text("The answer").click()
+    expect(page.get_by_text(lesson.answer)).to_be_visible()
+
+    page.get_by_role("button", name="Open “10 dB SNR”").first.click()
+    expect(page.get_by_role("heading", name="Before and after")).to_be_visible()
+    expect(page.get_by_text(lesson.look)).to_be_visible()
+    assert "/detect" in page.url and "snr_db=10" in page.url

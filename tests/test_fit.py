@@ -1,0 +1,56 @@
+"""Whether a recording fits instantaneous mixing, on simulated microphones and rooms."""
+
+import numpy as np
+import pytest
+from scipy.signal import fftconvolve
+
+import ubss_core as ubss
+from ubss_core.mixing.fit import check_fit
+from ubss_core.scenes.matrices import EQ_29, table_1
+from ubss_core.scenes.sources import SETS
+
+RATE = 16_000
+PANS = np.abs(table_1(6)[:, 1:3])
+
+
+def voices():
+    return ubss.load_sources(SETS["speech"][:2])
+
+
+@pytest.mark.parametrize("group", SETS)
+@pytest.mark.parametrize(("seconds", "snr_db"), [(1, None), (8, None), (8, 5), (30, None)])
+def test_no_false_alarm(group, seconds, snr_db):
+    sources = ubss.load_sources(SETS[group][:4], seconds)
+    for matrix in (EQ_29, table_1(4)):
+        fit = check_fit(ubss.mix(sources, matrix, snr_db=snr_db) + 0.1, RATE)
+        assert fit.fits and fit.kind == "instantaneous"
+
+
+@pytest.mark.parametrize("delays", [(1, 1), (1, -1), (0, 1), (16, -16)])
+def test_a_delay_is_caught_and_measured(delays):
+    late = [np.roll(source, delay) for source, delay in zip(voices(), delays, strict=True)]
+    fit = check_fit(np.array([PANS[0] @ voices(), PANS[1] @ late]) * 1e-9, RATE)
+    assert not fit.fits and fit.kind == "spaced" and "spaced microphones" in fit.message
+    assert fit.delay_ms == pytest.approx(1000 * delays[1 - (delays[1] < 0)] / RATE, abs=0.06)
+
+
+@pytest.mark.parametrize("reverberation_db", [-12, 0])
+def test_a_room_is_caught_even_with_coincident_microphones(reverberation_db):
+    rng, taps = np.random.default_rng(0), RATE // 4
+    # Each reflection reaches two crossed cardioids at once, from a random direction.
+    gains = 1 + np.cos(rng.uniform(0, 2 * np.pi, (2, taps)) - np.array([0, np.pi / 2])[:, None, None])
+    responses = gains * rng.standard_normal((2, taps)) * np.geomspace(1, 1e-3, taps)
+    responses *= 10 ** (reverberation_db / 20) / np.linalg.norm(responses, axis=(0, 2), keepdims=True)
+    responses[..., 0] = PANS
+    fit = check_fit(fftconvolve(responses, voices()[None], axes=2).sum(axis=1), RATE)
+    assert not fit.fits and fit.kind == "reverberant" and fit.phase_lead > fit.limit
+
+
+def test_mono_is_caught_however_it_is_panned_or_dithered():
+    fit = check_fit(ubss.mix(voices()[:1], [[1], [0.4]], snr_db=70), RATE)
+    assert not fit.fits and fit.kind == "mono"
+
+
+@pytest.mark.parametrize("length", [2, 500, 6399, 6400, 7000])
+def test_short_recordings_are_not_blamed(length):
+    assert check_fit(np.random.default_rng(0).standard_normal((2, length + 1)), RATE).fits
