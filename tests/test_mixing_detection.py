@@ -1,8 +1,8 @@
 """What the Detect page draws."""
 
-import librosa
 import numpy as np
 import pytest
+from scipy import signal
 
 import ubss_core as ubss
 from pages.figures import detect as figures
@@ -13,7 +13,7 @@ from ubss_core.scenes.uploads import Upload
 def test_the_picked_points_are_those_of_eq_7():
     settings = ubss.Settings().changed(seconds=2, mixing_method="ssd-ratio", loudest=1)
     mixtures = stages.build_scene(settings).mixtures
-    plane = librosa.stft(mixtures - mixtures.mean(axis=1, keepdims=True), n_fft=512, hop_length=256)[:, 1:-1]
+    plane = signal.stft(mixtures - mixtures.mean(axis=1, keepdims=True), nperseg=512)[2][:, 1:-1]
     imaginary = np.linalg.norm((plane / plane[0]).imag, axis=0)
     for epsilon in (0.01, 0.1):
         assert detection.detect(settings).count(epsilon) == pytest.approx(

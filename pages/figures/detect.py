@@ -65,7 +65,7 @@ def collapse(found: Detection, axes: Sequence[int]) -> tuple[dict[str, Any], lis
     if total < 2:
         return {}, []
     ends = found.imaginary[[int(0.99 * (total - 1)), min(LAST_FRAME_POINTS, total // 10)]].clip(1e-4)
-    epsilons = np.geomspace(*ends, FRAMES)
+    epsilons = np.geomspace(ends[0], ends[1], FRAMES)
     counts = np.searchsorted(found.imaginary, epsilons)
     ranks = np.arange(total)
     first, last = np.searchsorted(-counts, -found.lots), np.searchsorted(-counts, -ranks) - 1

@@ -6,13 +6,10 @@ so the phase comes from the strongest channel here, and classes are lines, with 
 
 import numpy as np
 
-from ubss_core.directions import closest_pair
 from ubss_core.mixing.base import MixingEstimate, Observation
 from ubss_core.mixing.kmeans import kmeans
-from ubss_core.mixing.peaks import completed
+from ubss_core.mixing.peaks import completed, flatness_warnings
 from ubss_core.mixing.points import loud_points, phase_free
-
-CROWDED_DEGREES = 8.0
 
 
 def estimate(observation: Observation) -> MixingEstimate:
@@ -22,10 +19,4 @@ def estimate(observation: Observation) -> MixingEstimate:
     lines = (directions[:, None] * directions).reshape(m * m, -1)  # u·uᵀ is the same for u and −u
     sums = kmeans(lines, count, rng) @ lines.T
     columns = completed(np.linalg.eigh(sums.reshape(count, m, m))[1][..., -1].T, count, rng)
-    warnings: tuple[str, ...] = ()
-    if (degrees := closest_pair(columns)[2]) < CROWDED_DEGREES:
-        warnings = (
-            f"Two classes are only {degrees:.0f}° apart, so K-means may have split one source and missed "
-            "another. Check the number of sources, or use local-pca.",
-        )
-    return MixingEstimate(columns, warnings)
+    return MixingEstimate(columns, flatness_warnings(columns, directions))

@@ -89,6 +89,19 @@ def completed(columns: Array, count: int, rng: np.random.Generator) -> Array:
     return columns
 
 
+def flatness_warnings(columns: Array, directions: Array) -> tuple[str, ...]:
+    """For estimators with no test of their own: do the points' directions (m, N) crowd round each column?"""
+    apart = angles(columns, directions)
+    flat = np.sum(apart < 3, axis=1) < 0.42 * np.sum(apart < 9, axis=1) + 3  # an even scatter gives a third
+    doubtful = np.sum(flat | np.tril(angles(columns, columns) < 5, -1).any(axis=1))
+    if not doubtful:
+        return ()
+    return (
+        f"The points show no peak of their own at {doubtful} of the {len(flat)} columns, so the matrix may be "
+        "wrong. Check the number of sources, or use local-pca.",
+    )
+
+
 class _Density:
     """A sum of one bump for each vote, as wide as the vote's spread and as tall as its weight."""
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ubss_core.directions import angles, unit_columns
 from ubss_core.mixing.base import MixingEstimate, Observation
-from ubss_core.mixing.peaks import completed
+from ubss_core.mixing.peaks import completed, flatness_warnings
 from ubss_core.mixing.points import energy, loud_points, phase_free
 
 BIN_DEGREES, SMOOTHING_DEGREES = 1.0, 2.0
@@ -35,10 +35,5 @@ def estimate(observation: Observation) -> MixingEstimate:
         cosines = columns.T @ directions
         under = np.abs(cosines) > np.cos(np.radians(SMOOTHING_DEGREES))
         columns = unit_columns(directions @ (under * weights * cosines).T)
-    warnings: tuple[str, ...] = ()
-    if missing := count - np.sum(gaps[tops] > 3 * SMOOTHING_DEGREES):
-        warnings = (
-            f"The histogram shows no peak of their own for {missing} of the {count} sources, so the "
-            "matrix may be wrong. Check the number of sources, or use local-pca.",
-        )
-    return MixingEstimate(completed(columns, count, rng), warnings)
+    columns = completed(columns, count, rng)
+    return MixingEstimate(columns, flatness_warnings(columns, directions))
