@@ -59,8 +59,8 @@ elif beta == 0:
 else:
     claim = "The mean beats the mode"
     reason = (
-        "The mode bets everything on the highest peak, and is far off when the truth is under another. The "
-        "mean weighs all of them: it is never exact, and has the least squared error."
+        "The mode bets everything on the highest point, wherever the rest of the probability lies. The "
+        "mean weighs all of it: it is never exact, and has the least squared error."
     )
 st.header(claim, anchor=False)
 words, bars = st.columns(2, gap="medium")

@@ -97,7 +97,7 @@ for first in range(0, len(figures), 2):
     for number, column in enumerate(st.columns(len(figures[first : first + 2])), first):
         with column:
             plot(figures[number], f"{name}-{number}", height=height_of(figures[number]))
-st.markdown(f"**Set-up.** {experiment.protocol}\n\n**Where ours differs.** {experiment.differences}")
+st.markdown("\n\n".join(f"**{heading}.** {text}" for heading, text in result.notes.items()))
 if any(shown.sample_rate and shown.estimates for shown in result.exhibits.values()):
     listen(result)
 

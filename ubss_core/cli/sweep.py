@@ -58,6 +58,7 @@ def command(
     means = summarise(table, [*axes, "method"], "sir_db").pivot(
         index=list(axes), columns="method", values="mean"
     )
+    means = means.rename(index="{:g}".format)
     click.echo("Mean SIR in dB\n" + means.to_string(float_format="{:.1f}".format, na_rep="failed"))
     for message, count in failures.value_counts().items():
         click.echo(f"{count} of {len(table)} runs failed: {message}", err=True)

@@ -115,6 +115,11 @@ FIG_11 = Experiment(
     quick_trials=3,
     varies="set",
     conditions=tuple(FIG_11_LEADS),
+    cause=(
+        "With the true matrix, subspace is within about 2 dB of ggd-mmse on every set, even if ggd-mmse is "
+        "told the true β and σ². A large lead appears only where the rival's matrix estimate is poor. On "
+        "dense music SSD finds too few single-source points."
+    ),
 )
 FIG_12 = Experiment(
     "2009-fig12",
@@ -129,4 +134,8 @@ FIG_12 = Experiment(
     varies="snr_db",
     conditions=SNRS_DB,
     quick_conditions=(5, 15, 25, 35),
+    cause=(
+        "The lead over subspace is small, so one trial in which SSD misses a column is enough to reverse a "
+        "mean."
+    ),
 )

@@ -45,6 +45,7 @@ class Experiment:
     varies: str = ""  # the table's column for the conditions, if there are several
     conditions: Sequence[Any] = (None,)
     quick_conditions: Sequence[Any] = ()  # none means all
+    cause: str = ""  # why the full run fails a claim; docs/papers.md has the evidence
 
     def cases(self, quick: bool) -> list[tuple[Any, int]]:
         """Each (condition, trial number). The quick form's are among the full form's."""
@@ -67,6 +68,15 @@ class Reproduction:
     claims: list[Claim]
     figures: list[Figure]
     exhibits: dict[Any, Exhibit]  # by condition
+
+    @property
+    def notes(self) -> dict[str, str]:
+        """What to read beside the verdicts, by heading."""
+        experiment = self.experiment
+        notes = {"Set-up": experiment.protocol, "Where ours differs": experiment.differences}
+        if experiment.cause and any(claim.verdict == "not reproduced" for claim in self.claims):
+            notes["Why a claim fails in the full run"] = experiment.cause
+        return notes
 
     @property
     def extent(self) -> str:

@@ -169,6 +169,10 @@ FIG_8 = Experiment(
     _fig_8_figures,
     trials=20,
     quick_trials=4,
+    cause=(
+        "Some points pass the test although several instruments sound. They drag the mean of eq. 10, but "
+        "not a density peak."
+    ),
 )
 FIG_9 = Experiment(
     "2009-fig9",
@@ -184,6 +188,10 @@ FIG_9 = Experiment(
     quick_trials=12,
     varies="sources",
     conditions=(4, 5, 6),
+    cause=(
+        "As printed, every point is divided by the first channel. A source that is faint there gives huge "
+        "ratios, which wreck K-means."
+    ),
 )
 FIG_10 = Experiment(
     "2009-fig10",
@@ -199,4 +207,9 @@ FIG_10 = Experiment(
     varies="snr_db",
     conditions=SNRS_DB,
     quick_conditions=(5, 10, 15, 25, 35),
+    cause=(
+        "The means are set by a few matrices with two close columns, which a wide ε merges; the medians of "
+        "ssd and ratio-histogram are alike. At low SNR direction-kmeans fails first. The printed form also "
+        "has Fig. 9's weakness."
+    ),
 )

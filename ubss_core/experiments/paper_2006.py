@@ -173,6 +173,10 @@ TABLE_2 = Experiment(
     _table_2_figures,
     trials=20,
     quick_trials=4,
+    cause=(
+        "Eq. 19 draws the two sub-Gaussian columns together, even from the true matrix. Both estimates are "
+        "then one blend of the two sources, with a negative kurtosis and a higher SIR than l1's."
+    ),
 )
 FIG_3 = Experiment(
     "2006-fig3",
@@ -186,4 +190,8 @@ FIG_3 = Experiment(
     _fig_3_figures,
     trials=20,
     quick_trials=6,
+    cause=(
+        "With this matrix, p = 0.8 and p = 1 give the same answer at nearly every sample. A lead of 1 dB "
+        "appears only in single runs whose two learned matrices differ."
+    ),
 )

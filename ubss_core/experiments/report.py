@@ -101,10 +101,10 @@ def report_html(results: Sequence[Reproduction]) -> str:
 
 def _section(result: Reproduction) -> str:
     experiment = result.experiment
+    notes = "".join(f"<p><b>{heading}.</b> {escape(text)}</p>" for heading, text in result.notes.items())
     return f"""<section id="{experiment.name}"><h2>{experiment.name}: {escape(experiment.title)}</h2>
-<p>{escape(experiment.protocol)} <small>{result.extent}.</small></p>{claims_html(result.claims)}
-<p class="aside">{escape(experiment.differences)}</p>
-<div class="figures">{"".join(map(_drawn, result.figures))}</div></section>"""
+<p class="aside">{result.extent}</p>{claims_html(result.claims)}
+<div class="figures">{"".join(map(_drawn, result.figures))}</div>{notes}</section>"""
 
 
 def _drawn(figure: Figure) -> str:

@@ -164,6 +164,10 @@ FIG_5 = Experiment(
     quick_trials=10,
     varies="sources",
     conditions=tuple(FIG_5_LEADS),
+    cause=(
+        "FOCUSS is a local search from the l2 answer, and it almost always stops at l1's answer. The "
+        "global minimum for p = 0.8 is slightly ahead of l1."
+    ),
 )
 FIG_6 = Experiment(
     "2009-fig6",
@@ -177,6 +181,10 @@ FIG_6 = Experiment(
     _fig_6_figures,
     trials=20,
     quick_trials=4,
+    cause=(
+        "The target β is our bound, far above any start. EM about doubles 1 + β in each step, so it needs "
+        "a third."
+    ),
 )
 TABLE_1 = Experiment(
     "2009-table1",
@@ -189,4 +197,8 @@ TABLE_1 = Experiment(
     _table_1_figures,
     trials=50,
     quick_trials=10,
+    cause=(
+        "The lead depends on the matrix and on the sources' levels, which the paper doesn't give. At equal "
+        "levels even the posterior mean with the true β and σ² falls short."
+    ),
 )
