@@ -18,7 +18,7 @@ from ubss_core.mixing.peaks import DISTINCT_DEGREES, SURE, Peaks
 from ubss_core.mixing.points import spectrum
 from ubss_core.stft import Stft
 
-BLURRED_DEGREES, FURTHEST_DEGREES = 1.8, 10.0
+BLURRED_DEGREES, FURTHEST_DEGREES = 4.0, 10.0
 GAIN, LEAST_GAIN = (
     1.5,
     0.01,

@@ -18,7 +18,7 @@ MAX_VOTES, SEEDS, CANDIDATES = 6000, 256, 20
 FINEST = np.radians(0.5)  # no vote is drawn narrower than this while searching
 DISTINCT_DEGREES = 1.5
 SPREAD_CUTS = (0.015, 0.05, np.inf)  # radians
-SURE = 2.2  # standard errors
+SURE = 2.4  # standard errors
 STEPS = np.array([0.06, 0.12, 0.2, 0.3, 0.45, 0.6, 0.8], np.float32)  # along the way to a higher peak
 
 
@@ -61,7 +61,7 @@ def _ranked_modes(votes: Votes, rng: np.random.Generator) -> tuple[Array, Array,
     for cut in SPREAD_CUTS:
         subset = votes[votes.spreads < cut]
         if len(subset) > searched:
-            density, searched = _Density(subset.thinned(MAX_VOTES, rng)), len(subset)
+            density, searched = _Density(subset.thinned(max(MAX_VOTES, len(subset) // 8), rng)), len(subset)
             modes = density.modes(rng)
             searches.append((modes, density.sureness(modes), density.reach(modes)))
     modes, sureness, reach = (np.concatenate(parts, axis=-1) for parts in zip(*searches, strict=True))
@@ -97,8 +97,8 @@ def flatness_warnings(columns: Array, directions: Array) -> tuple[str, ...]:
     if not doubtful:
         return ()
     return (
-        f"The points show no peak of their own at {doubtful} of the {len(flat)} columns, so the matrix may be "
-        "wrong. Check the number of sources, or use local-pca.",
+        f"The points show no peak of their own at {doubtful} of the {len(flat)} columns, so the matrix "
+        "may be wrong. Check the number of sources, or use local-pca.",
     )
 
 
