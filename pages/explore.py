@@ -112,7 +112,9 @@ def code(plan: Sweep) -> str:
     return f"""import ubss_core as ubss
 
 settings = {settings}
-print(ubss.sweep({dict(plan.vary)}, settings, {options}))"""
+vary = {dict(plan.vary)}
+table = ubss.sweep(vary, settings, {options})
+print(table.pivot_table("sir_db", list(vary), "method"))"""
 
 
 settings = frame.header("Every setting has a price")

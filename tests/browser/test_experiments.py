@@ -29,22 +29,25 @@ def shown_code(page, capsys):
     return capsys.readouterr().out
 
 
-def test_papers_opens_on_verdicts_runs_in_full_and_plays_the_rivals(visit):
+def test_papers_opens_on_verdicts_runs_in_full_and_plays_the_rivals(visit, capsys):
     page = visit("/papers")
     expect(page.locator(".claims b")).to_have_count(5)
     assert [trace["name"] for trace in traces(page, "2009-fig5-0")] == ["ggd-mmse", "focuss", "l1", "pinv"]
     page.get_by_role("combobox", name="Experiment").fill("2006 Fig. 3")
     page.get_by_role("option", name="2006 Fig. 3").click()
     expect(page.locator(".ubss-label")).to_have_text(["Channel 1", "True source", "ggd-map", "l1", "pinv"])
+    assert settle(page).locator(".claims td").nth(1).inner_text() in shown_code(page, capsys)
     page.get_by_role("button", name="Run all 20 trials").click()
     expect(page.get_by_text("Full run: 20 trials")).to_be_visible()
     assert download(settle(page), "This experiment's CSV")["trial"].nunique() == 20
 
 
-def test_explore_fills_in_stops_and_loads_a_picked_point(visit):
+def test_explore_fills_in_stops_and_loads_a_picked_point(visit, capsys):
     page = visit("/explore?v=1&seconds=2")
     expect(page.get_by_text("36 of 36 runs")).to_be_visible()
     table = download(settle(page), "CSV")
+    mean = table.query("window_ms == 64 and method == 'l1'")["sir_db"].mean()
+    assert f"{mean:.6f}" in shown_code(page, capsys)
     page.locator(".ubss-plot .point").nth(3).click(force=True)
     expect(page).to_have_url(re.compile(r"window_ms=64.*method=l1"))
     picked = table.query("window_ms == 64 and method == 'l1' and seed == 0")["sir_db"].item()

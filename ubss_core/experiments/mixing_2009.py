@@ -163,7 +163,8 @@ FIG_8 = Experiment(
     "Fig. 8, eq. 29 and eq. 30: guitar, drums, bass and keyboard, 5 s at 16 kHz, mixed by eq. 29. The STFT "
     "has a 512-sample Hann window and half overlap, and ε = 0.01.",
     f"{OUR_INSTRUMENTS} The paper shows one run; our later trials deal the instruments to other columns. "
-    f"The clouds show some of the points, with their lengths compressed. {TWO_FORMS}",
+    "The clouds show some of the points, with their lengths compressed; the lines are the true columns. "
+    f"{TWO_FORMS}",
     _fig_8_trial,
     _fig_8_claims,
     _fig_8_figures,
