@@ -27,6 +27,7 @@ WINDOW_MS, TILE_BINS, TILE_FRAMES = 128, 3, 10
 TOP_HZ = 8000
 LOUDEST_SHARE, MAX_TILES, MIN_TILES = 0.35, 1500, 100
 FLOOR = 1e-4  # of a tile's power, added in every direction so that no covariance is singular
+NOISY = 0.25  # the background's share of a typical loud tile
 ROUNDS, LONGEST_STEP, DAMPING = 8, 0.15, 0.005
 
 
@@ -38,6 +39,8 @@ def improved(peaks: Peaks, observation: Observation, rng: np.random.Generator) -
     needed = 0 < len(free) < most or (len(free) == most and free.any())
     if not needed or (tiles := Tiles.of(observation)) is None:
         return peaks
+    # Noise blurs votes without biasing them, so then they are better left alone.
+    free &= np.median(np.einsum("jaa->j", tiles.background)) < NOISY
     if free.any() and _distinct(refitted := tiles.refined(columns, free), columns):
         columns = refitted
     misfit, spare = tiles.misfit(columns), peaks.directions[:, ~sure]

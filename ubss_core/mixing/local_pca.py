@@ -25,7 +25,7 @@ from ubss_core.mixing.points import (
 )
 from ubss_core.stft import PAPER_RATE, Stft
 
-WINDOWS_MS = (32, 64, 128)  # short windows find onsets and gaps, long ones partials
+WINDOWS_MS = (12, 32, 64, 128)  # short windows find onsets and gaps, long ones partials
 QUIETEST = 1e-4  # of the recording's mean power; rounding invents directions below it
 CODEC_HZ = 4000  # above this that floor rises steeply, since lossy codecs blend the channels there
 MAX_IMPURITY, LEAST_IMPURITY = 0.12, 1e-3  # the variance off the principal axis, as a share

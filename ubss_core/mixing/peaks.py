@@ -158,11 +158,14 @@ class _Density:
 
 def _sharpened(peaks: Array, votes: Votes) -> Array:
     """Peaks (m, k) moved to the principal axis of their own votes, trusting the narrow and near ones most."""
-    directions, peaks = votes.directions.astype(float), peaks.astype(float)
-    widths = votes.spreads.astype(float) ** 2 + (FINEST / 4) ** 2
-    for _ in range(8):
-        cosines = peaks.T @ directions
-        nearest = np.abs(cosines) == np.abs(cosines).max(axis=0)
-        trust = nearest * votes.weights * widths**1.5 / np.maximum(widths + 1 - cosines**2, widths) ** 3
-        peaks = unit_columns(directions @ (trust * cosines).T)  # eq. 10, with the votes turned to one sign
+    nearest, peaks = np.abs(peaks.T @ votes.directions).argmax(axis=0), peaks.astype(float)
+    for index in np.unique(nearest):
+        own = votes[np.flatnonzero(nearest == index)]
+        directions, widths = own.directions.astype(float), own.spreads.astype(float) ** 2 + (FINEST / 4) ** 2
+        weights = own.weights * widths * np.sqrt(widths)
+        for _ in range(8):
+            cosines = peaks[:, index] @ directions
+            misses = widths + np.maximum(1 - cosines**2, 0)
+            axis = directions @ (weights * cosines / (misses * misses**2))  # eq. 10, turned to one sign
+            peaks[:, index] = axis / np.linalg.norm(axis)
     return peaks
