@@ -1,4 +1,4 @@
-"""Aïssa-El-Bey et al. (2007): K-means on the directions of the loud TF points; each centroid is a column.
+"""After Aïssa-El-Bey et al. (2007): the columns are the centroids of K-means on loud points' directions.
 
 They take each point's phase from the first channel. That splits a source which is faint there in two,
 so the phase comes from the strongest channel here, and classes are lines, with no sign.

@@ -1,4 +1,4 @@
-"""Yilmaz & Rickard (2004): each source makes a peak in a power-weighted histogram of channel ratios.
+"""After Yilmaz & Rickard (2004): each source makes a peak in a weighted histogram of channel ratios.
 
 Theirs is for two channels and has an axis for delay, which is zero here. For any number of channels
 the ratios are those of the unit vector X/|X|, an angle in stereo, so that no channel divides the others.
