@@ -26,7 +26,7 @@ WITHOUT_SCENE = ("Geometry", "Papers", "Listening test")
 def main() -> None:
     # The numerics load with the first visit, not before the server is up.
     from pages.sections import pinned
-    from pages.ui import frame
+    from pages.ui import frame, warm_up
 
     pages = [
         st.Page(
@@ -39,6 +39,7 @@ def main() -> None:
     ]
     page = st.navigation(pages, position="top")
     frame.show(page, pinned.show if page.title not in WITHOUT_SCENE else lambda: None)
+    warm_up.start()
 
 
 # With a callable, a deep link on a cold server goes through main() instead of Streamlit's pages/ lookup.

@@ -8,10 +8,10 @@ from pages.figures import explore as figures
 from pages.sections import sweep_form
 from pages.sections.sweeping import Sweeping, sweeping
 from pages.ui import frame, state
-from pages.ui.player import Track, player
+from pages.ui.player import player
 from pages.ui.plot import plot
 from pages.ui.text import decibels, for_markdown
-from ubss_core.colours import COLOURS
+from pages.ui.tracks import channel_tracks, source_tracks
 from ubss_core.errors import InputError
 from ubss_core.experiments.axes import AXES
 from ubss_core.experiments.sweeps import Sweep
@@ -87,18 +87,7 @@ def listen(settings: Settings, where: str) -> None:
     st.markdown(
         f"**`{settings.method}` at {for_markdown(where)}**, first seed: SIR {decibels(outcome.scores.sir)}"
     )
-    tracks = []
-    for i, name in enumerate(outcome.names):
-        tracks.append(
-            Track(
-                name,
-                outcome.separation.sources[i],
-                COLOURS[i],
-                decibels(outcome.scores.source_sir[i]),
-                "Estimates",
-            )
-        )
-    tracks += [Track(f"Channel {i + 1}", x, group="Mixtures") for i, x in enumerate(outcome.scene.mixtures)]
+    tracks = [*source_tracks(outcome, group="Estimates"), *channel_tracks(outcome.scene, "Mixtures")]
     player(
         tracks, outcome.scene.sample_rate, "explore", identity=stages.run_key(settings), spectrograms=False
     )

@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.figures import geometry as figures
 from pages.ui import frame
+from pages.ui.controls import IN_LINK
 from pages.ui.plot import plot
 from ubss_core import geometry
 from ubss_core.cache import remember
@@ -27,11 +28,11 @@ def shape(beta: float) -> str:
 
 
 left, middle, right = st.columns(3, gap="medium")
-beta = left.select_slider("Shape β of the sources", BETAS, 2.0, shape, "shape", persist_state="session")
+beta = left.select_slider("Shape β of the sources", BETAS, 2.0, shape, "view-shape", **IN_LINK)
 variance = middle.select_slider(
-    "Variance σ² of source 3", VARIANCES, 1.0, "{:g}".format, "variance", persist_state="session"
+    "Variance σ² of source 3", VARIANCES, 1.0, "{:g}".format, "view-variance", **IN_LINK
 )
-sample = right.slider("Sample", 1, 100, FIRST_SAMPLE, key="sample", persist_state="session")
+sample = right.slider("Sample", 1, 100, FIRST_SAMPLE, key="view-sample", **IN_LINK)
 
 variances = [1.0, 1.0, variance]
 trials = remember(

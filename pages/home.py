@@ -1,13 +1,11 @@
 """Home: hear the whole method work, then follow its three stages."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from pages.figures.home import SKETCHES
 from pages.ui import frame
-from pages.ui.player import Track, player
-from pages.ui.tracks import source_tracks
+from pages.ui.player import player
+from pages.ui.tracks import channel_tracks, source_tracks
 from ubss_core.scenes import stages
 
 STAGES = {
@@ -28,9 +26,8 @@ st.markdown(
     f"which was {blind}. Play a channel, then a source."
 )
 frame.warn(outcome.warnings)
-tracks = [Track(f"Channel {i + 1}", x, group="What goes in") for i, x in enumerate(scene.mixtures)]
 heading = "What comes out" + (", and how far it stands above its error" if outcome.scores else "")
-tracks += [replace(track, group=heading) for track in source_tracks(outcome)]
+tracks = [*channel_tracks(scene, "What goes in"), *source_tracks(outcome, group=heading)]
 player(tracks, scene.sample_rate, "home", identity=stages.run_key(settings), spectrograms=False)
 
 st.header("Three stages do it", anchor=False)

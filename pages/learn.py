@@ -4,11 +4,18 @@ import streamlit as st
 
 from pages.sections import learn_2006, learn_2009
 from pages.ui import frame
+from pages.ui.controls import IN_LINK
 
 PAPERS = {"2009: EM for β and σ²": learn_2009, "2006: exponents and columns": learn_2006}
 
 settings = frame.header("The mixtures reveal each source's shape and size")
 paper = st.segmented_control(
-    "Paper", PAPERS, default=next(iter(PAPERS)), required=True, label_visibility="collapsed", key="paper"
+    "Paper",
+    PAPERS,
+    default=next(iter(PAPERS)),
+    required=True,
+    label_visibility="collapsed",
+    key="view-paper",
+    **IN_LINK,
 )
 PAPERS[paper].show(settings)

@@ -7,7 +7,8 @@ import streamlit as st
 from pages.sections import matrix_editor, own_audio, source_picker
 from pages.ui import frame
 from pages.ui.player import Track, player
-from pages.ui.text import COLOURS
+from pages.ui.tracks import channel_tracks
+from ubss_core.colours import COLOURS
 from ubss_core.files import format_matrix, wav_bytes
 from ubss_core.scenes import snippets, stages
 
@@ -21,7 +22,7 @@ own_audio.uploaders(settings)
 
 scene = frame.scene(settings)
 st.header("What the separator is given", anchor=False)
-tracks = [Track(f"Channel {i + 1}", x, group="The channels") for i, x in enumerate(scene.mixtures)]
+tracks = channel_tracks(scene, "The channels")
 downloads = {"mixture.wav": partial(wav_bytes, scene.mixtures, scene.sample_rate)}
 if scene.sources is not None and scene.mixing is not None:
     hidden = "The true sources, which a blind method never sees"

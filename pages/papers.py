@@ -6,6 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import streamlit as st
 
 from pages.ui import frame
+from pages.ui.controls import IN_LINK
 from pages.ui.player import Track, player
 from pages.ui.plot import plot
 from ubss_core.cache import remember
@@ -28,7 +29,9 @@ def label(name: str) -> str:
 def result_of(name: str, full: bool, progress: Progress) -> Reproduction:
     """Every visitor gets the same numbers, so one run serves a whole class."""
     return remember(
-        ("paper", name, full), lambda: reproduce(name, quick=not full, threads=True, progress=progress)[name]
+        ("paper", name, full),
+        lambda: reproduce(name, quick=not full, threads=True, progress=progress)[name],
+        progress,
     )
 
 
@@ -76,9 +79,9 @@ with choice:
         "Experiment",
         list(EXPERIMENTS),
         format_func=lambda name: f"{label(name)} · {EXPERIMENTS[name].title}",
-        key="experiment",
+        key="view-experiment",
         label_visibility="collapsed",
-        persist_state="session",
+        **IN_LINK,
     )
 experiment = EXPERIMENTS[name]
 asked = action.button(f"Run all {experiment.trials} trials", type="primary", disabled=name in in_full)

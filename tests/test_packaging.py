@@ -15,7 +15,7 @@ assert APP_ROOT.name == "bundled" and (APP_ROOT / ".streamlit" / "config.toml").
 sources = ubss.load_sources(["sounds/bell", "sounds/car", "sounds/train"], 0.5)
 assert ubss.separate(sources[:2] + sources[2], 16_000, 3).method == "wiener-net"
 sys.path.insert(0, str(APP_ROOT))
-(entry := APP_ROOT / "entry.py").write_text("import app; app.main()")
+(entry := APP_ROOT / "entry.py").write_text("import app, pages.ui.warm_up as w; w.start = dict; app.main()")
 home = AppTest.from_file(str(entry), default_timeout=120).run()
 assert home.title and not home.exception
 """

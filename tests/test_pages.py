@@ -24,6 +24,7 @@ def surroundings(tmp_path, monkeypatch):
     monkeypatch.setattr(
         "streamlit.elements.widgets.button.get_main_script_directory", lambda _: str(APP_ROOT)
     )
+    monkeypatch.setattr("pages.ui.warm_up.start", lambda: None)
     monkeypatch.setenv("UBSS_DATA_DIR", str(tmp_path))
 
 

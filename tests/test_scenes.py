@@ -1,6 +1,8 @@
 """Settings, links, scene files, edits, the cache and the code that pages show."""
 
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
@@ -165,3 +167,15 @@ def test_the_cache_forgets_the_oldest_past_its_size():
     assert cache.remember("a", lambda: "again") == "again"
     assert cache.remember("d", lambda: "again") != "again"
     cache.forget_all()
+
+
+def test_many_asking_at_once_compute_once():
+    calls = []
+
+    def compute():
+        calls.append(time.sleep(0.05))
+        return object()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(lambda _: cache.remember("stampede", compute), range(8)))) == 1
+    assert len(calls) == 1

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ubss_core.kinds import Array, Progress, no_progress
+from ubss_core.kinds import Array, Progress, no_progress, part_of
 
 BLOCK = 1 << 19  # samples
 FITTING_PIECES = 32
@@ -31,7 +31,11 @@ def fitting_excerpt(signals: Array) -> Array:
 
 
 def stitch(
-    process: Callable[[slice], Array], out: Array, margin: int, step: int, progress: Progress = no_progress
+    process: Callable[[slice, Progress], Array],
+    out: Array,
+    margin: int,
+    step: int,
+    progress: Progress = no_progress,
 ) -> None:
     """Fill `out` (rows, n) with `process` of each block, widened by `margin` samples on both sides.
 
@@ -44,7 +48,8 @@ def stitch(
     rise = (np.arange(2 * half) + 0.5) / max(2 * half, 1)
     for span in spans(n_samples, step=step):
         start = max(span.start - margin, 0)
-        block = process(slice(start, min(span.stop + margin, n_samples)))
+        within = part_of(progress, span.start / n_samples, span.stop / n_samples)
+        block = process(slice(start, min(span.stop + margin, n_samples)), within)
         first, last = span.start, min(span.stop + half, n_samples)
         if span.start:
             fade = slice(first - half, first + half)

@@ -75,7 +75,7 @@ def as_matrix(values: ArrayLike, n_channels: int | None = None, n_sources: int |
         )
     for row, column in np.argwhere(~np.isfinite(matrix)):
         raise InputError(
-            f"Row {row + 1}, column {column + 1} of the matrix is empty or not a number. Type a number there.",
+            f"Row {row + 1}, column {column + 1} of the matrix is empty or not a number. Type one there.",
             "matrix",
         )
     for column in np.flatnonzero(~matrix.any(axis=0)):

@@ -17,4 +17,4 @@ def no_progress(done: float) -> None:
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:
     """The `Progress` of a step that spans `start` to `end` of a larger job."""
-    return lambda done: progress(start + (end - start) * done)
+    return lambda done: progress(min(start + (end - start) * done, end))

@@ -146,10 +146,13 @@ def separate(
         channels.refuse_identical()
     truth = _references_for(separator, references, (matrix.shape[1], signals.shape[1]))
     problem, reduce = _pose(signals, channels, matrix, transform)
-    problem = replace(problem, sample_rate=sample_rate, seed=seed, progress=part_of(progress, 0, 0.2))
+    step_progress = part_of(progress, 0, 0.2)  # the fit's, then each block's in turn
+    problem = replace(problem, sample_rate=sample_rate, seed=seed, progress=lambda done: step_progress(done))
     fitted = separator.load()(problem, **_options_of(separator, options))
 
-    def process(span: slice) -> Array:
+    def process(span: slice, block_progress: Progress) -> Array:
+        nonlocal step_progress
+        step_progress = block_progress
         shown = [] if truth is None else [truth[:, span] / problem.level]
         return np.multiply(fitted.apply(reduce @ signals[:, span], *shown), problem.level, dtype=float)
 

@@ -163,7 +163,7 @@ def _gaussian(mixing: Array, weighting: Array, steps: Array, volume: float, spre
     """The posterior if every β were 0. `steps` (M, M - m) span the nullspace, from a basis of `volume`."""
     deviations = weighting**-0.5
     centre = deviations[:, None] * np.linalg.pinv(mixing * deviations)
-    root = np.linalg.qr(steps / deviations[:, None], mode="r")
+    root = np.linalg.qr(steps / deviations[:, None]).R
     root *= np.sign(root.diagonal())[:, None]
     constant = np.log(volume) + np.log(root.diagonal() / np.sqrt(2 * np.pi)).sum()
     slopes = np.append(np.zeros(len(steps)), 0.5)

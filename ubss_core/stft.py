@@ -40,7 +40,7 @@ class Stft:
         """The STFT whose window is nearest `window_ms` among the sizes that transform quickly."""
         if not limits.MIN_WINDOW_MS <= window_ms <= limits.MAX_WINDOW_MS:
             raise InputError(
-                f"The window must last {limits.MIN_WINDOW_MS} to {limits.MAX_WINDOW_MS} ms, not {window_ms:g}.",
+                f"A window lasts {limits.MIN_WINDOW_MS} to {limits.MAX_WINDOW_MS} ms, not {window_ms:g}.",
                 "window_ms",
             )
         if overlap not in OVERLAPS:

@@ -1,13 +1,12 @@
 """One bar a method."""
 
 from pages.ui.plot import Figure
-from pages.ui.text import COLOURS, NEUTRAL
-from ubss_core.methods import SEPARATORS
+from ubss_core.colours import method_colour
 from ubss_core.scenes.stages import Outcome
 
 
 def bars(outcomes: dict[str, Outcome]) -> Figure:
-    """SIR, best first, or the time taken when there is no ground truth. Oracles are grey."""
+    """SIR, best first, or the time taken when there is no ground truth."""
     scored = all(outcome.scores for outcome in outcomes.values())
     values = {name: o.scores.sir if o.scores else o.seconds for name, o in outcomes.items()}
     names = sorted(values, key=values.__getitem__)
@@ -16,7 +15,7 @@ def bars(outcomes: dict[str, Outcome]) -> Figure:
         "orientation": "h",
         "y": names,
         "x": [values[name] for name in names],
-        "marker": {"color": [NEUTRAL if SEPARATORS[name].oracle else COLOURS[0] for name in names]},
+        "marker": {"color": list(map(method_colour, names))},
         "texttemplate": "%{x:.1f} dB" if scored else "%{x:.2f} s",
         "hoverinfo": "skip",
     }

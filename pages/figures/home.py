@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pages.ui.text import COLOURS, NEUTRAL
+from ubss_core.colours import COLOURS, NEUTRAL
 from ubss_core.kinds import Array
 
 
@@ -12,7 +12,7 @@ def _svg(shapes: list[str]) -> str:
 
 def _line(x: Array, y: Array, colour: str) -> str:
     points = " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(x, y, strict=True))
-    return f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2" stroke-linejoin="round"/>'
+    return f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>'
 
 
 def _detect() -> str:

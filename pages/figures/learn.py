@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from pages.ui.plot import Figure
-from pages.ui.text import COLOURS, NEUTRAL, for_plot
+from pages.ui.text import for_plot
+from ubss_core.colours import COLOURS, NEUTRAL
 from ubss_core.ggd import Ggd
 from ubss_core.scenes.learning import Marginals
 from ubss_core.separators.ggd_mmse import Learned

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from pages.ui.plot import Figure
-from pages.ui.text import COLOURS, for_plot
+from pages.ui.text import for_plot
+from ubss_core.colours import COLOURS, NEUTRAL
 from ubss_core.directions import unit_columns
 from ubss_core.kinds import Array
+
+GRID = {"gridcolor": NEUTRAL, "showgrid": False, "zerolinecolor": NEUTRAL}
 
 
 def directions(matrix: Array, names: Sequence[str]) -> Figure:
@@ -27,6 +30,7 @@ def directions(matrix: Array, names: Sequence[str]) -> Figure:
     ]
     labels = {
         f"{axis}axis": {"title": {"text": f"Ch {i + 1}"}, "range": [-1.05, 1.05], "showticklabels": False}
+        | GRID
         for i, axis in enumerate(axes)
     }
     title = "Each column is a direction" + (" (channels 1 to 3)" if len(matrix) > 3 else "")

@@ -1,7 +1,8 @@
 """The results' pictures."""
 
 from pages.ui.plot import Figure
-from pages.ui.text import COLOURS, NEUTRAL, for_plot
+from pages.ui.text import for_plot
+from ubss_core.colours import COLOURS, NEUTRAL
 from ubss_core.listening.analysis import AbxScore, MushraResults
 from ubss_core.listening.protocol import BANDS, RESERVED
 

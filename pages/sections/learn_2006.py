@@ -12,7 +12,6 @@ from ubss_core.scenes import stages
 from ubss_core.scenes.matrices import table_1
 from ubss_core.scenes.settings import Settings
 
-RULES = {"auto": "Automatic", "kurtosis": "3 or 1", "speech": "0.8 or 1"}
 METHOD = {"mixing_method": "natural-gradient", "method": "ggd-map", "true_matrix": False}
 TABLE_2 = {
     "sources": ["synthetic/sub_gaussian", "synthetic/sub_gaussian", "synthetic/super_gaussian"],
@@ -36,7 +35,7 @@ def show(settings: Settings) -> None:
     if estimate.detail is None:
         return
     scene, columns, exponents = frame.scene(own), estimate.detail.columns, estimate.detail.exponents
-    names = scene.names or [f"Source {i + 1}" for i in range(columns.shape[2])]
+    names = stages.source_names(scene, columns.shape[2])
     # With a dead or repeated channel left out, the history is no longer in the true matrix's space.
     truth = scene.mixing if columns.shape[1] == len(scene.mixtures) else None
     if truth is not None:
@@ -54,17 +53,8 @@ def show(settings: Settings) -> None:
         )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        tip = "3 for a negative kurtosis, else 1; or, for speech, 0.8 for a kurtosis above 2, else 1."
         with st.container(width="content"):
-            controls.bound(
-                st.radio,
-                "exponent_rule",
-                "Exponents",
-                list(RULES),
-                format_func=RULES.get,
-                horizontal=True,
-                help=tip,
-            )
+            controls.exponent_rule()
         st.button(
             "Another random start",
             on_click=state.load,

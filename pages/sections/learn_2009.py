@@ -64,7 +64,7 @@ def _run_and_draw(settings: Settings, slowly: bool) -> stages.Outcome:
     def draw(learned: Learned) -> None:
         truth = learning.true_marginals(settings, state.uploads(), learned.unit)
         names = stages.source_names(scene, learned.beta.shape[1])
-        chart.draw(figures.curves(learned, truth and truth.fitted, names, settings.n_iter))
+        chart.draw(figures.curves(learned, truth.fitted if truth else None, names, settings.n_iter))
 
     def watch(learned: Learned) -> None:
         nonlocal due

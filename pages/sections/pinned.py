@@ -1,7 +1,5 @@
 """The pinned result beside the current one."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from pages.ui import frame, state
@@ -27,7 +25,7 @@ def show() -> None:
         tracks = []
         for when, outcome in outcomes.items():
             group = f"{when}: SIR {decibels(outcome.scores.sir)}" if outcome.scores else when
-            tracks += [replace(track, group=group) for track in source_tracks(outcome, rate)]
+            tracks += source_tracks(outcome, rate, group)
         player(tracks, rate, "pinned", identity=(stages.run_key(before), stages.run_key(after)))
         st.button("Go back to before", on_click=state.load, args=(before,), icon=":material/undo:")
 

@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from pages.ui import frame
 from ubss_core import metrics
 from ubss_core.cache import remember
 from ubss_core.scenes import stages
@@ -22,7 +23,7 @@ COLUMNS = {
 
 
 def per_source(settings: Settings, outcome: stages.Outcome) -> None:
-    bss, truth, scores = stages.bss_scores(settings, outcome), outcome.scene.sources, outcome.scores
+    bss, truth, scores = _bss(settings, outcome), outcome.scene.sources, outcome.scores
     if bss and scores and truth is not None:
         ours, theirs = remember(
             ("kurtosis", stages.run_key(settings)), lambda: metrics.kurtosis([scores.matched, truth])
@@ -36,7 +37,7 @@ def per_method(runs: dict[str, tuple[Settings, stages.Outcome]]) -> None:
     rows = []
     for label, (settings, outcome) in runs.items():
         row: dict[str, object] = {"Method": label}
-        bss, truth = stages.bss_scores(settings, outcome), outcome.scene.mixing
+        bss, truth = _bss(settings, outcome), outcome.scene.mixing
         if bss and outcome.scores and truth is not None:
             row["SIR (eq. 28)"] = outcome.scores.sir
             row |= {name.upper(): np.ma.masked_invalid(values).mean() for name, values in vars(bss).items()}
@@ -44,6 +45,11 @@ def per_method(runs: dict[str, tuple[Settings, stages.Outcome]]) -> None:
                 row["ε_A"] = metrics.mixing_error(truth, outcome.separation.mixing)
         rows.append(row | {"Time": outcome.seconds})
     _table(rows)
+
+
+def _bss(settings: Settings, outcome: stages.Outcome) -> metrics.BssEval | None:
+    with frame.working(f"Scoring {settings.method}…") as progress:
+        return stages.bss_scores(settings, outcome, progress)
 
 
 def _table(data: object) -> None:

@@ -21,36 +21,33 @@ def _axis(place: str, label: str, names: list[str | None]) -> dict[str, str]:
         key=place,
         on_change=_add_needed_method,
         args=(place,),
-        persist_state="session",
+        **controls.IN_LINK,
     )
     if not name:
         return {}
     usual = ", ".join(f"{value:g}" for value in AXES[name].values)
     tip = "A list, or first:last:count."
-    return {name: st.text_input("Values", usual, key=f"values-{name}", help=tip, persist_state="session")}
+    return {name: st.text_input("Values", usual, key=f"view-{name}", help=tip, **controls.IN_LINK)}
 
 
 def _add_needed_method(place: str) -> None:
     if st.session_state[place] in SEPARATORS["ggd-mmse"].options:
-        st.session_state["sweep-methods"] = list(
-            dict.fromkeys(["ggd-mmse", *st.session_state["sweep-methods"]])
+        st.session_state["view-methods"] = list(
+            dict.fromkeys(["ggd-mmse", *st.session_state["view-methods"]])
         )
 
 
 def show(settings: Settings) -> Sweep:
     """The plan that the controls describe. If it is refused, they have all been drawn by then."""
     opening = "window_ms" if settings.domain == "stft" else "snr_db"
-    texts = _axis("first-axis", "Vary", list(dict.fromkeys([opening, *AXES])))
-    texts |= _axis("second-axis", "And also", ["", *(name for name in AXES if name not in texts)])
-    st.session_state.setdefault("sweep-methods", list(QUICK_METHODS))
+    texts = _axis("view-first", "Vary", list(dict.fromkeys([opening, *AXES])))
+    texts |= _axis("view-second", "And also", ["", *(name for name in AXES if name not in texts)])
     methods = st.multiselect(
-        "Methods", controls.offered_methods(), key="sweep-methods", persist_state="session"
+        "Methods", controls.offered_methods(), QUICK_METHODS, key="view-methods", **controls.IN_LINK
     )
-    seeds = st.slider("Seeds", 1, 10, 3, key="sweep-seeds", persist_state="session")
+    seeds = st.slider("Seeds", 1, 10, 3, key="view-seeds", **controls.IN_LINK)
     tip = "A seed redraws noise and random starts. This also gives each source another column."
-    shuffle = st.toggle(
-        "Seeds shuffle the columns", True, key="sweep-shuffle", help=tip, persist_state="session"
-    )
+    shuffle = st.toggle("Seeds shuffle the columns", True, key="view-shuffle", help=tip, **controls.IN_LINK)
 
     if thresholds := texts.keys() & MIXING_METHODS["ssd"].options:  # they act only on a blind estimate by SSD
         own = thresholds <= set(MIXING_METHODS[settings.mixing_method].options)

@@ -1,12 +1,17 @@
 """Separating all of an uploaded recording, once an excerpt sounds right."""
 
+from threading import Semaphore
+
 import streamlit as st
 
 from pages.ui import frame, state
 from ubss_core import pipeline
+from ubss_core.cache import turn_at
 from ubss_core.files.results import results_zip
 from ubss_core.scenes import stages
 from ubss_core.scenes.settings import Settings
+
+ONE_AT_A_TIME = Semaphore()  # a whole file can take a gigabyte
 
 
 def show(settings: Settings) -> None:
@@ -19,7 +24,7 @@ def show(settings: Settings) -> None:
     )
     if st.button("Separate the whole file", type="primary"):
         st.session_state.pop("whole-file", None)
-        with frame.working("Separating the whole file…") as progress:
+        with frame.working("Separating the whole file…") as progress, turn_at(ONE_AT_A_TIME, progress):
             result = pipeline.separate(upload.samples, upload.sample_rate, progress=progress, **options)
         st.session_state["whole-file"] = (wanted, result)
     made_for, result = st.session_state.get("whole-file", (None, None))

@@ -4,7 +4,8 @@ import numpy as np
 import streamlit as st
 
 from pages.ui.plot import plot
-from pages.ui.text import COLOURS, NEUTRAL, for_plot
+from pages.ui.text import for_plot
+from ubss_core.colours import COLOURS, NEUTRAL
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.stages import Outcome
 from ubss_core.spectrogram import loudest_bin

@@ -11,6 +11,9 @@ from ubss_core.methods import MIXING_METHODS, SEPARATORS
 from ubss_core.scenes import comparison
 from ubss_core.stft import OVERLAPS, WINDOWS
 
+# For a page's own control, keyed "view-…": it survives page switches and travels in the link.
+IN_LINK: dict[str, Any] = {"persist_state": "session", "bind": "query-params"}
+
 WINDOWS_MS = (4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0)
 
 
@@ -101,8 +104,15 @@ def method_options(methods: Iterable[str]) -> None:
             help="Off, real and imaginary parts go apart.",
         )
     if "exponent_rule" in taken:
-        rules = {"auto": "By the sources", "kurtosis": "3 or 1", "speech": "0.8 or 1 (speech)"}
-        bound(st.selectbox, "exponent_rule", "ggd-map: exponents", list(rules), format_func=rules.get)
+        exponent_rule()
+
+
+def exponent_rule() -> None:
+    rules = {"auto": "Automatic", "kurtosis": "3 or 1", "speech": "0.8 or 1"}
+    tip = "3 for a negative kurtosis, else 1; or, for speech, 0.8 for a kurtosis above 2, else 1."
+    bound(
+        st.radio, "exponent_rule", "Exponents", list(rules), format_func=rules.get, horizontal=True, help=tip
+    )
 
 
 def advanced(methods: Iterable[str]) -> None:

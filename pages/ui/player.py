@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pages.ui.component import mount
-from pages.ui.text import NEUTRAL
 from ubss_core.cache import remember
+from ubss_core.colours import NEUTRAL
 from ubss_core.kinds import Array
 from ubss_core.spectrogram import mel_levels
 

@@ -22,10 +22,11 @@ def start() -> None:
             load(links.from_query(st.query_params.to_dict()))
         except InputError as error:
             refuse(LINK, InputError(f"The link can't be used, so this is the default scene. {error}"))
-    shown = {name: text for name, text in st.query_params.items() if links.belongs(name)}
-    if shown != (wanted := links.to_query(settings())):
-        others = {name: text for name, text in st.query_params.items() if name not in shown}
-        st.query_params.from_dict(others | wanted)
+    wanted = links.to_query(settings())
+    for name in [name for name in st.query_params if links.belongs(name) and name not in wanted]:
+        del st.query_params[name]
+    if changed := {name: text for name, text in wanted.items() if st.query_params.get(name) != text}:
+        st.query_params.update(changed)
 
 
 def settings() -> Settings:
@@ -45,14 +46,12 @@ def load(new: Settings) -> None:
         st.session_state.update(previous=settings(), settings=new)
 
 
-def update(**changes: Any) -> bool:
+def update(**changes: Any) -> None:
     """Change some settings. If they are refused, all stay, and the first one's control shows why."""
     try:
         load(settings().changed(**changes))
     except InputError as error:
         refuse(next(iter(changes)), error)
-        return False
-    return True
 
 
 def edit(changes_for: Callable[..., dict[str, Any]], *arguments: Any) -> None:

@@ -4,9 +4,7 @@ import html
 import math
 import re
 
-# Okabe and Ito's colour-blind-safe set, with a purple and a grey in place of their yellow and black
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a63d2", "#8c8c8c")
-NEUTRAL = "#7d8799"
+from ubss_core.colours import COLOURS
 
 
 def for_markdown(text: str) -> str:

@@ -31,7 +31,8 @@ def _share(settings: Settings) -> None:
     if any(key.startswith(UPLOAD) for key in settings.audio_keys):
         st.warning("Your own audio can't travel in a link or a scene file. Send the audio files as well.")
     st.caption("This link, like the address bar, opens this page with the same scene and settings.")
-    st.code(links.to_link(st.context.url or "", settings), None, wrap_lines=True)
+    view = {name: text for name, text in st.query_params.items() if name.startswith(links.VIEW)}
+    st.code(links.to_link(st.context.url or "", settings, **view), None, wrap_lines=True)
     text = links.to_json(settings)
     st.download_button("Save the scene", text, "scene.json", "application/json", on_click="ignore")
     st.file_uploader("Load a scene", "json", key="scene-file", on_change=_load, max_upload_size=1)

@@ -6,10 +6,12 @@ import numpy as np
 import streamlit as st
 
 from pages.ui.player import Track
-from pages.ui.text import COLOURS, decibels, swatch
+from pages.ui.text import decibels, swatch
 from ubss_core import metrics
+from ubss_core.colours import COLOURS
 from ubss_core.files.audio import to_mono
 from ubss_core.kinds import Array
+from ubss_core.scenes.scene import Scene
 from ubss_core.scenes.stages import Outcome
 
 
@@ -27,18 +29,17 @@ def source_picker(names: Sequence[str], key: str) -> int:
     return index or 0
 
 
-def source_tracks(outcome: Outcome, sample_rate: int | None = None) -> list[Track]:
+def channel_tracks(scene: Scene, group: str) -> list[Track]:
+    return [Track(f"Channel {i + 1}", channel, group=group) for i, channel in enumerate(scene.mixtures)]
+
+
+def source_tracks(outcome: Outcome, sample_rate: int | None = None, group: str = "") -> list[Track]:
     """Every estimate, at the scene's rate unless another is asked for."""
-    rate = outcome.scene.sample_rate
-    return [
-        Track(
-            name,
-            to_mono(_estimate(outcome, i)[None], rate, sample_rate or rate),
-            COLOURS[i],
-            _score(outcome, i),
-        )
-        for i, name in enumerate(outcome.names)
-    ]
+    rate, tracks = outcome.scene.sample_rate, []
+    for i, name in enumerate(outcome.names):
+        samples = to_mono(_estimate(outcome, i)[None], rate, sample_rate or rate)
+        tracks.append(Track(name, samples, COLOURS[i], _score(outcome, i), group))
+    return tracks
 
 
 def anatomy_tracks(outcome: Outcome, index: int) -> list[Track]:

@@ -1,20 +1,12 @@
 """Times ubss through the library, the command line and the pages, and prints Markdown tables."""
 
-from collections.abc import Iterator
-
 import click
 
 from tools.benchmark import grid, responsiveness, yardstick
+from tools.tables import print_table
 from ubss_core.methods import MIXING_METHODS
 
 PARTS = ("yardstick", "grid", "app", "classroom")
-
-
-def _print(title: str, rows: Iterator[list[str]]) -> None:
-    heading = next(rows)
-    click.echo(f"\n## {title}\n\n| {' | '.join(heading)} |\n{'|---' * len(heading)}|")
-    for row in rows:
-        click.echo(f"| {' | '.join(row)} |")
 
 
 @click.command(context_settings={"show_default": True})
@@ -45,7 +37,7 @@ def main(
         "classroom": ("Thirty visitors", responsiveness.classroom(minutes)),
     }
     for part in parts or PARTS:
-        _print(*tables[part])
+        print_table(*tables[part])
 
 
 if __name__ == "__main__":

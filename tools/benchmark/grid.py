@@ -18,6 +18,7 @@ from tools.benchmark.memory import watching
 from tools.benchmark.visitor import Visitor
 from tools.benchmark.yardstick import BLIND, call_for, linprog, make_scene
 from tools.server import running_app
+from ubss_core.cache import forget_all
 
 SHAPES = ("2x3", "3x4", "3x6", "4x8")
 ALL_CASES = tuple(map(",".join, product(SHAPES, ("1", "10", "30", "300"), ("16000", "48000"))))
@@ -51,10 +52,11 @@ def _library(path: Path, name: str, n_sources: int) -> Measure:
 def _warm_call(path: Path, name: str, n_sources: int) -> Measure:
     mixtures, rate = ubss.read_audio(path)
     call_for(name, mixtures[:, :rate], rate, n_sources)()
+    forget_all()
     with watching(os.getpid()) as megabytes:
         began = perf_counter()
         call_for(name, mixtures, rate, n_sources)()
-        return perf_counter() - began, max(*megabytes, 0)
+        return perf_counter() - began, max(megabytes)
 
 
 def _methods(name: str) -> tuple[str, str]:

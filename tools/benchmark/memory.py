@@ -10,7 +10,8 @@ import psutil
 @contextmanager
 def watching(pid: int) -> Iterator[list[float]]:
     """A list that gets the process's resident MB every 20 ms while the block runs."""
-    process, finished, megabytes = psutil.Process(pid), Event(), [0.0]
+    process, finished = psutil.Process(pid), Event()
+    megabytes = [process.memory_info().rss / 1e6]
 
     def watch() -> None:
         with suppress(psutil.Error):

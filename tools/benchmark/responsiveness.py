@@ -59,9 +59,13 @@ def one_visitor() -> Iterator[list[str]]:
 def classroom(minutes: float) -> Iterator[list[str]]:
     """Every visitor changes a setting every 20 s, to values of their own, and moves to the next page."""
     yield ["Measure", "Value"]
-    with TemporaryDirectory() as folder, running_app(Path(folder)) as (address, server):
-        with watching(server.pid) as megabytes, ThreadPoolExecutor(VISITORS) as pool:
-            visits = list(pool.map(lambda seed: _attend(address, seed, minutes), range(VISITORS)))
+    with (
+        TemporaryDirectory() as folder,
+        running_app(Path(folder)) as (address, server),
+        watching(server.pid) as megabytes,
+        ThreadPoolExecutor(VISITORS) as pool,
+    ):
+        visits = list(pool.map(lambda seed: _attend(address, seed, minutes), range(VISITORS)))
     answers = [seconds for times, _ in visits for seconds in times]
     shown = [pair for _, pairs in visits for pair in pairs[-2:]]
     wrong = 0
@@ -93,10 +97,10 @@ def _attend(address: str, seed: int, minutes: float) -> tuple[list[float], list[
             times.append(visitor.choose("matrix-0-0", f"{rng.uniform(0.2, 0.9):.4f}"))
         elif page == "detect":
             middle = len(visitor.widget("setting-epsilon").options) // 2
-            times.append(visitor.slide("setting-epsilon", middle + rng.integers(4)))
+            times.append(visitor.slide("setting-epsilon", middle + int(rng.integers(4))))
         elif page == "learn":
             times.append(visitor.choose("start-0-0", f"{rng.uniform(0, 9):.3f}"))
         else:
-            times.append(visitor.slide("setting-window_ms", rng.integers(2, 6)))
+            times.append(visitor.slide("setting-window_ms", int(rng.integers(2, 6))))
             shown.append((visitor.query, visitor.widget("SIR, all sources").body))
     return times, shown

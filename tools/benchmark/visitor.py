@@ -7,7 +7,6 @@ from typing import Any
 import requests
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
 
 
@@ -21,7 +20,6 @@ class Visitor:
         )
         self.elements: list[tuple[str, Any]] = []
         self.session_id = ""
-        self.sound_after = 0.0  # seconds from the last action to its first player
 
     def open(self, page: str) -> float:
         self.page = page
@@ -29,37 +27,36 @@ class Visitor:
 
     def choose(self, key: str, text: str) -> float:
         """Type into a text box, or pick from a list."""
-        return self._run(WidgetState(id=self.widget(key).id, string_value=text))
+        return self._run({"id": self.widget(key).id, "string_value": text})
 
     def slide(self, key: str, *positions: int) -> float:
         """Drag a select slider through these positions; the time is from the last one."""
         slider = self.widget(key)
-        states = [
-            WidgetState(id=slider.id, string_array_value={"data": [slider.options[i]]}) for i in positions
-        ]
+        states = [{"id": slider.id, "string_array_value": {"data": [slider.options[i]]}} for i in positions]
         for state in states[:-1]:
             self._send(state)
             self._read(seconds=0.05)
         return self._run(states[-1])
 
     def press(self, label: str) -> float:
-        return self._run(WidgetState(id=self.widget(label).id, trigger_value=True))
+        return self._run({"id": self.widget(label).id, "trigger_value": True})
 
     def upload(self, key: str, path: Path) -> float:
-        request = BackMsg(
+        self._say(
             file_urls_request={"request_id": "1", "file_names": [path.name], "session_id": self.session_id}
         )
-        self.socket.send(request.SerializeToString())
         while not (reply := self._receive()).HasField("file_urls_response"):
             pass
         [urls] = reply.file_urls_response.file_urls
         with requests.Session() as http, path.open("rb") as file:
             http.trust_env = False
-            token = {"X-Xsrftoken": http.get(f"{self.address}/_stcore/health").cookies["_streamlit_xsrf"]}
+            token = {
+                "X-Xsrftoken": http.get(f"{self.address}/_stcore/health").cookies["_streamlit_xsrf"] or ""
+            }
             http.put(self.address + urls.upload_url, files={"file": file}, headers=token).raise_for_status()
         info = {"name": path.name, "file_id": urls.file_id, "file_urls": urls}
         return self._run(
-            WidgetState(id=self.widget(key).id, file_uploader_state_value={"uploaded_file_info": [info]})
+            {"id": self.widget(key).id, "file_uploader_state_value": {"uploaded_file_info": [info]}}
         )
 
     def widget(self, name: str) -> Any:
@@ -70,7 +67,7 @@ class Visitor:
             if getattr(e, "id", "").endswith(f"-{name}") or getattr(e, "label", "") == name
         )
 
-    def _run(self, *states: WidgetState) -> float:
+    def _run(self, *states: dict[str, Any]) -> float:
         self._send(*states)
         self._read()
         for kind, element in self.elements:
@@ -78,10 +75,13 @@ class Visitor:
                 raise RuntimeError(f"/{self.page}: {element}")
         return perf_counter() - self.began
 
-    def _send(self, *states: WidgetState) -> None:
+    def _send(self, *states: dict[str, Any]) -> None:
         rerun = {"page_name": self.page, "query_string": self.query, "widget_states": {"widgets": states}}
-        self.began, self.sound_after = perf_counter(), 0.0
-        self.socket.send(BackMsg(rerun_script=rerun).SerializeToString())
+        self.began = perf_counter()
+        self._say(rerun_script=rerun)
+
+    def _say(self, **fields: Any) -> None:
+        self.socket.send(BackMsg(**fields).SerializeToString())
 
     def _receive(self, seconds: float = 1800) -> ForwardMsg:
         return ForwardMsg.FromString(self.socket.recv(seconds, decode=False))
@@ -101,9 +101,10 @@ class Visitor:
             elif message.HasField("page_info_changed"):
                 self.query = message.page_info_changed.query_string
             elif kind := message.delta.new_element.WhichOneof("type"):
-                self.elements.append((kind, element := getattr(message.delta.new_element, kind)))
-                if getattr(element, "component_name", "") == "ubss_player":
-                    self.sound_after = self.sound_after or perf_counter() - self.began
-            elif started and not seconds and message.HasField("script_finished"):
-                if message.script_finished != message.FINISHED_EARLY_FOR_RERUN:
-                    return
+                self.elements.append((kind, getattr(message.delta.new_element, kind)))
+            elif started and not seconds and _is_finished(message):
+                return
+
+
+def _is_finished(message: ForwardMsg) -> bool:
+    return message.HasField("script_finished") and message.script_finished != message.FINISHED_EARLY_FOR_RERUN

@@ -10,6 +10,7 @@ import soxr
 from scipy import optimize, sparse
 
 import ubss_core as ubss
+from ubss_core.cache import forget_all
 from ubss_core.kinds import Array
 from ubss_core.scenes.matrices import EQ_29, random_matrix
 from ubss_core.scenes.sources import CLIP_RATE, SETS
@@ -59,11 +60,13 @@ def call_for(name: str, mixtures: Array, rate: int, n_sources: int) -> Callable[
 
 
 def rows(names: Sequence[str]) -> Iterator[list[str]]:
-    """10 s, 16 kHz, 3 × 4; the median of five warm calls."""
+    """10 s, 16 kHz, 3 × 4; the median of five warm calls, with nothing cached."""
     yield ["Method", "Seconds", "Times faster"]
     mixtures, matrix = make_scene(3, 4, 10, CLIP_RATE)
     peer = min(repeat(partial(linprog, mixtures, matrix), number=1, repeat=2))
     yield ["linprog, given the matrix", f"{peer:.2f}", "1"]
     for name in names:
-        seconds = median(repeat(call_for(name, mixtures.astype(float), CLIP_RATE, 4), number=1, repeat=6)[1:])
+        seconds = median(
+            repeat(call_for(name, mixtures.astype(float), CLIP_RATE, 4), forget_all, number=1, repeat=6)[1:]
+        )
         yield [f"`{name}`", f"{seconds:.3f}", f"{peer / seconds:.1f}"]

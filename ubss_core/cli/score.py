@@ -33,6 +33,8 @@ class WithLists(click.Command):
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 def command(reference: tuple[str, ...], estimate: tuple[str, ...], as_json: bool) -> None:
     """Score estimates in dB, after matching their order, sign and scale to the references."""
+    import numpy as np
+
     from ubss_core import files, metrics
     from ubss_core.errors import InputError
     from ubss_core.scenes.sources import located
@@ -56,7 +58,7 @@ def command(reference: tuple[str, ...], estimate: tuple[str, ...], as_json: bool
         click.echo(json.dumps({"sir_eq28": round(scores.sir, 2), "sources": rows}, indent=2))
         return
     click.echo(f"{'Eq. 28':>7}{'SDR':>7}{'SIR':>7}{'SAR':>7}  Reference <- estimate")
-    for row, audible in zip(rows, truth.any(axis=1), strict=True):
+    for row, audible in zip(rows, map(np.any, truth), strict=True):
         figures = "".join(f"{'-':>7}" if row[key] is None else f"{row[key]:7.2f}" for key in columns)
         match = f"<- {row['estimate'] or 'no estimate left'}" if audible else "is silent, so it has no score"
         click.echo(f"{figures}  {row['reference']} {match}")

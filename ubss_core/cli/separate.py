@@ -57,7 +57,7 @@ def command(
         raise click.UsageError("Give a recording to separate, or --scene.")
     options = {name: value for name, value in given.items() if value is not None}
     with files.new_folder(output, RESULT_FILES, overwrite=overwrite) as scratch:
-        known = {"mixing": files.read_matrix(matrix)} if matrix else {}
+        known: dict[str, Any] = {"mixing": files.read_matrix(matrix)} if matrix else {}
         if scene:
             mixtures, rate, options, known = _from_scene(scene, mix, options, known)
         else:

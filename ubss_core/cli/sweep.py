@@ -41,12 +41,12 @@ def command(
     from ubss_core.experiments.spread import summarise
     from ubss_core.experiments.sweeps import sweep
     from ubss_core.files import new_file
-    from ubss_core.scenes.links import from_json
+    from ubss_core.scenes.links import read_scene
 
     axes = {name: parse_values(name, text) for name, _, text in (entry.partition("=") for entry in vary)}
     if len(axes) < len(vary):
         raise InputError("A setting is named twice. Give all its values after one --vary.", "vary")
-    settings = from_json(scene.read_bytes()) if scene else None
+    settings = read_scene(scene) if scene else None
     with new_file(output, overwrite=overwrite) as path, progress_bar("Sweeping") as progress:
         table = sweep(
             axes, settings, methods=methods, seeds=seeds, shuffle=shuffle, jobs=jobs, progress=progress

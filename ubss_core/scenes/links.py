@@ -12,12 +12,13 @@ from ubss_core.scenes.settings import Settings
 VERSION = 1
 MAX_BYTES = 50_000
 LISTS = ("sources", "beta_init", "variance_init", "compared")
-NOT_OURS = ("embed", "utm_", "fbclid", "gclid")  # what other programs append
+VIEW = "view-"  # starts the keys of a page's own controls, which Streamlit keeps in the address
+NOT_SETTINGS = (VIEW, "embed", "utm_", "fbclid", "gclid")  # the rest are appended by other programs
 
 
 def belongs(name: str) -> bool:
     """Whether a query parameter is meant as a setting."""
-    return not name.startswith(NOT_OURS)
+    return not name.startswith(NOT_SETTINGS)
 
 
 def to_query(settings: Settings) -> dict[str, str]:
@@ -26,8 +27,8 @@ def to_query(settings: Settings) -> dict[str, str]:
     return {"v": str(VERSION)} | query if query else {}
 
 
-def to_link(address: str, settings: Settings) -> str:
-    return f"{address}?{urlencode(to_query(settings), safe='/,')}".rstrip("?")
+def to_link(address: str, settings: Settings, **view: str) -> str:
+    return f"{address}?{urlencode(to_query(settings) | view, safe='/,')}".rstrip("?")
 
 
 def from_query(query: Mapping[str, str]) -> Settings:

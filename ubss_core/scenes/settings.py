@@ -62,7 +62,7 @@ class Settings(BaseModel):
 
     # The comparison of separators
     compared: tuple[Key, ...] = Field(
-        default=("wiener-net", "ggd-mmse", "l1", "mask", "pinv"), min_length=1, max_length=20
+        default=("wiener-net", "ggd-mmse", "l1", "subspace", "mask", "pinv"), min_length=1, max_length=20
     )
     own_matrices: bool = False  # each with its own estimator, in place of one shared matrix
 

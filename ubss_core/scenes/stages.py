@@ -1,7 +1,9 @@
 """From settings to results. Each stage is cached on just the settings that it depends on."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from threading import Semaphore
 from time import perf_counter
 from types import MappingProxyType
 from typing import Any
@@ -9,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ubss_core import metrics, pipeline
-from ubss_core.cache import remember
+from ubss_core.cache import remember, turn_at
 from ubss_core.checks import as_mixtures
 from ubss_core.errors import InputError
 from ubss_core.kinds import Array, Progress, no_progress, part_of
@@ -23,6 +25,9 @@ from ubss_core.scenes.uploads import Upload, gather
 
 Uploads = Mapping[str, Upload]
 NO_UPLOADS: Uploads = MappingProxyType({})
+
+# More runs at once than this would finish no sooner, and each holds up to a few hundred MB.
+WORKERS = Semaphore(min((os.cpu_count() or 1) + 1, 4))
 
 SCENE_FIELDS = ("sources", "matrix", "snr_db", "recording", "start", "seconds", "seed")
 TRANSFORM_FIELDS = ("domain", "window_ms", "overlap", "window")
@@ -124,6 +129,7 @@ def estimate_matrix(
     return remember(
         ("matrix", scene_key(settings), *arguments.items()),
         lambda: pipeline.estimate_mixing(scene.mixtures, scene.sample_rate, progress=progress, **arguments),
+        progress,
     )
 
 
@@ -147,7 +153,12 @@ def run(
 ) -> Outcome:
     """Mix, estimate, separate and score. `watchers`, such as `on_iteration`, fire unless it is cached."""
     gather(settings.audio_keys, uploads)
-    return remember(("run", run_key(settings)), lambda: run_afresh(settings, uploads, progress, **watchers))
+
+    def compute() -> Outcome:
+        with turn_at(WORKERS, progress):
+            return run_afresh(settings, uploads, progress, **watchers)
+
+    return remember(("run", run_key(settings)), compute, progress)
 
 
 def run_afresh(
@@ -174,11 +185,18 @@ def run_afresh(
     return Outcome(scene, separation, estimate, scores, seconds)
 
 
-def bss_scores(settings: Settings, outcome: Outcome) -> metrics.BssEval | None:
+def bss_scores(
+    settings: Settings, outcome: Outcome, progress: Progress = no_progress
+) -> metrics.BssEval | None:
     """BSS Eval for the run of these settings; None without ground truth. It is slow, so it is apart."""
     if (truth := outcome.scene.sources) is None:
         return None
-    return remember(("bss", run_key(settings)), lambda: metrics.bss_eval(truth, outcome.separation.sources))
+
+    def compute() -> metrics.BssEval:
+        with turn_at(WORKERS, progress):
+            return metrics.bss_eval(truth, outcome.separation.sources, progress)
+
+    return remember(("bss", run_key(settings)), compute, progress)
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:

@@ -4,8 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from ubss_core.blocks import spans
 from ubss_core.kinds import Array, Progress, no_progress
 from ubss_core.stft import Transform, solve_real
+
+POINTS_A_TICK = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -18,7 +23,7 @@ class Problem:
     sample_rate: int | None = None
     level: float = 1.0  # sources in the caller's units = level × sources here
     seed: int = 0
-    progress: Progress = no_progress
+    progress: Progress = no_progress  # of the fit; afterwards, of the stretch that is being separated
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,17 @@ class Separator:
 
 def per_point(problem: Problem, solve: Callable[[Array], Array], model: Any = None) -> Separator:
     """A separator from `solve`, which maps coefficients (m, bins, frames) to (M, bins, frames)."""
-    transform = problem.transform
-    return Separator(lambda part: transform.inverse(solve(transform.forward(part)), part.shape[1]), model)
+
+    def apply(mixtures: Array) -> Array:
+        coefficients = problem.transform.forward(mixtures)
+        _, n_bins, n_frames = coefficients.shape
+        solved = np.empty((problem.mixing.shape[1], n_bins, n_frames), coefficients.dtype)
+        for frames in spans(n_frames, max(POINTS_A_TICK // n_bins, 1)):
+            solved[..., frames] = solve(coefficients[..., frames])
+            problem.progress(frames.stop / n_frames)
+        return problem.transform.inverse(solved, mixtures.shape[1])
+
+    return Separator(apply, model)
 
 
 def per_real_point(problem: Problem, solve: Callable[[Array], Array], model: Any = None) -> Separator:

@@ -116,7 +116,7 @@ def _fit_band(coefficients: Array, band: slice, problem: Problem, whole: Ggd) ->
     scale = float(np.sqrt(np.mean(points**2))) or 1.0
     start = Ggd.of(np.minimum(whole.beta, 3), 1.0)
     *_, model = _em(points / scale, problem.mixing, start, BAND_ITERATIONS, BAND_FITTING_POINTS, problem.seed)
-    problem.progress(1)
+    problem.progress(1)  # a chance to abandon the work
     return band, scale, model
 
 

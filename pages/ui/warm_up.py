@@ -1,0 +1,32 @@
+"""While the first visitor reads the first screen, compute what the other pages open on."""
+
+import time
+from functools import cache
+from importlib import import_module
+from threading import Thread
+
+from ubss_core import spectrogram
+from ubss_core.scenes import comparison, detection, stages
+from ubss_core.scenes.lessons import LESSONS
+from ubss_core.scenes.settings import Settings
+
+HEAD_START_SECONDS = 1  # the browser is still fetching the first screen's scripts
+
+
+@cache
+def start() -> None:
+    """Once for each server."""
+    Thread(target=_work, daemon=True).start()
+
+
+def _work() -> None:
+    time.sleep(HEAD_START_SECONDS)
+    settings = Settings()
+    spectrogram.band_centres(stages.build_scene(settings).sample_rate)
+    detection.error_curve(settings, stages.NO_UPLOADS)
+    for module in ("pandas", "pyarrow", "scipy.stats"):
+        import_module(module)
+    for run in (settings, *comparison.compared_runs(settings).values()):
+        stages.bss_scores(run, stages.run(run))
+    for scene in next(iter(LESSONS.values())).scenes.values():
+        stages.run(scene)
