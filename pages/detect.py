@@ -5,7 +5,7 @@ import streamlit as st
 
 from pages.figures import detect as figures
 from pages.sections import detect as sections
-from pages.ui import controls, frame, reminder, state
+from pages.ui import controls, frame, state
 from pages.ui.plot import play_button, plot
 from pages.ui.text import for_markdown, swatch
 from ubss_core import metrics, pipeline
@@ -13,7 +13,6 @@ from ubss_core.errors import InputError
 from ubss_core.scenes import detection, snippets, stages
 
 settings = frame.header("A source sounding alone draws a line")
-reminder.show()
 scene, uploads, epsilon = frame.scene(settings), state.uploads(), settings.epsilon
 truth, found, tester = scene.mixing, detection.detect(settings, uploads), detection.tester(settings)
 

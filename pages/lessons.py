@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from pages.ui import frame, reminder, state
+from pages.ui.controls import IN_LINK
 from pages.ui.player import player
 from pages.ui.tracks import source_tracks
 from ubss_core.scenes import stages
@@ -17,8 +18,8 @@ name = menu.radio(
     "Lesson",
     list(LESSONS),
     format_func=lambda name: f"{numbers[name]} · {LESSONS[name].title}",
-    key="lesson",
-    persist_state="session",
+    key="view-lesson",
+    **IN_LINK,
     label_visibility="collapsed",
 )
 lesson, first = LESSONS[name], next(iter(LESSONS[name].scenes))

@@ -8,7 +8,7 @@ from time import monotonic
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from pages.ui import controls, state, toolbar
+from pages.ui import controls, reminder, state, toolbar
 from pages.ui.text import for_markdown
 from ubss_core.errors import InputError
 from ubss_core.kinds import Progress
@@ -26,6 +26,7 @@ def show(page: StreamlitPage, ending: Callable[[], None]) -> None:
     st.set_page_config(f"{page.title} · ubss", ASSETS / "components" / "icon.svg", layout="wide")
     st.html(ASSETS / "components" / "app.css")
     state.start()
+    reminder.show()
     try:
         page.run()
         ending()

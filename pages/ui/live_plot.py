@@ -1,11 +1,9 @@
 """A plot that is redrawn while a computation runs."""
 
-import json
-
 import streamlit as st
 
 from pages.ui.component import mount
-from pages.ui.plot import Figure, _encode, plot
+from pages.ui.plot import Figure, as_json, plot
 
 
 class LivePlot:
@@ -20,7 +18,7 @@ class LivePlot:
             with self.messenger:
                 mount(
                     "redraw",
-                    data={"key": self.key, "figure": json.dumps(figure, default=_encode)},
+                    data={"key": self.key, "figure": as_json(figure)},
                     key=f"{self.key}-{self.drawn}",
                 )
         else:

@@ -30,7 +30,7 @@ def plot(
     """
     spec = figure if isinstance(figure, dict) else figure.to_plotly_json()
     data = {
-        "figure": json.dumps(spec, default=_encode),
+        "figure": as_json(spec),
         "key": key,
         "height": height,
         "picks": bool(on_pick),
@@ -50,8 +50,12 @@ def play_button(key: str, label: str, trace: dict[str, Any], titles: Sequence[st
     `trace` has an array (N,) for each attribute, such as "x" or "marker.color", and two more: "first" and
     "last", the frames between which each point is drawn.
     """
-    data = {"key": key, "label": label, "titles": list(titles), "trace": json.dumps(trace, default=_encode)}
+    data = {"key": key, "label": label, "titles": list(titles), "trace": as_json(trace)}
     mount("play", data=data, key=f"{key}-play", width="content")
+
+
+def as_json(spec: Figure) -> str:
+    return json.dumps(spec, default=_encode)
 
 
 def _encode(value: Any) -> Any:

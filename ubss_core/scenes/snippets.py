@@ -39,7 +39,7 @@ def detect(settings: Settings) -> str:
 
 
 def learn(settings: Settings) -> str:
-    return f"{mix(settings)}\n{_separation(settings)}\nprint(result.model.beta, result.model.variance)"
+    return f"{mix(settings)}\n{_separation(settings)}\nprint(result.model.beta, result.model.variance)  # a row an iteration"
 
 
 def separate(*runs: Settings) -> str:
