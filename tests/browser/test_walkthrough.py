@@ -17,7 +17,8 @@ BRIEF = "?seconds=2"
 LISTEN = """() => {
     const connect = AudioNode.prototype.connect;
     AudioNode.prototype.connect = function (target) {
-        if (target instanceof AudioDestinationNode) connect.call(this, window.ear ??= this.context.createAnalyser());
+        if (target instanceof AudioDestinationNode)
+            connect.call(this, window.ear ??= this.context.createAnalyser());
         return connect.apply(this, arguments);
     };
 }"""

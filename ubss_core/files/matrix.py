@@ -127,7 +127,7 @@ def _without_labels(table: Table) -> Table:
         heading, body = body[0], body[1:]  # as pandas writes it
     elif len(body) > 2 and len(body[0]) > 2 and _counts_up(body[0]) and not all(c.isdigit() for c in body[1]):
         raise InputError(
-            f"The first row, {', '.join(body[0])}, could be headings or numbers. Delete it, or write 1 as 1.0.",
+            f"The first row, {', '.join(body[0])}, may be headings or numbers. Delete it, or write 1 as 1.0.",
             "matrix",
         )
     if body[-1][0].lower() in ("total", "sum"):

@@ -39,7 +39,8 @@ def detect(settings: Settings) -> str:
 
 
 def learn(settings: Settings) -> str:
-    return f"{mix(settings)}\n{_separation(settings)}\nprint(result.model.beta, result.model.variance)  # a row an iteration"
+    ending = "print(result.model.beta, result.model.variance)  # one row an iteration"
+    return f"{mix(settings)}\n{_separation(settings)}\n{ending}"
 
 
 def separate(*runs: Settings) -> str:
