@@ -4,9 +4,16 @@ from hypothesis import settings
 import ubss_core as ubss
 from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.sources import SETS
+from ubss_core.threads import one_blas_thread
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sharing_the_cores():
+    with one_blas_thread():
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ from ubss_core.checks import as_signals
 from ubss_core.directions import unit_columns
 from ubss_core.errors import InputError
 from ubss_core.kinds import Array, Progress, no_progress
+from ubss_core.threads import one_blas_thread
 
 CEILING_DB = 150.0  # exact recovery would score infinity
 BSS_EVAL_TAPS = 512
@@ -47,6 +48,7 @@ def sir(references: Array, estimates: Array) -> float:
     return float(decibels(np.sum(references**2), np.sum((references - estimates) ** 2)))  # eq. 28
 
 
+@one_blas_thread()
 def score(references: ArrayLike, estimates: ArrayLike) -> Scores:
     """Match estimates (K, n) to references (M, n) in order, sign and scale, then score them."""
     truth = as_signals(references, "references", "sources").astype(float, copy=False)
@@ -69,6 +71,7 @@ def score(references: ArrayLike, estimates: ArrayLike) -> Scores:
     return Scores(order, matched, sir(truth, matched), decibels(energy, _energy(truth - matched)))
 
 
+@one_blas_thread()
 def bss_eval(references: ArrayLike, estimates: ArrayLike, progress: Progress = no_progress) -> BssEval:
     """SDR, SIR and SAR by fast_bss_eval, with the pairing of `score`.
 

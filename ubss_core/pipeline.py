@@ -17,6 +17,7 @@ from ubss_core.mixing.base import MixingEstimate, Observation
 from ubss_core.mixing.fit import Fit, check_fit
 from ubss_core.separators.base import Problem
 from ubss_core.stft import PAPER_RATE, PAPER_WINDOW_MS, Samples, Stft, Transform
+from ubss_core.threads import one_blas_thread
 
 Domain = Literal["stft", "time"]
 
@@ -48,6 +49,7 @@ def doubts(fit: Fit | None, estimate: MixingEstimate | None) -> tuple[str, ...]:
     return estimate.warnings if estimate else ()
 
 
+@one_blas_thread()
 def estimate_mixing(
     mixtures: ArrayLike,
     sample_rate: int | None = None,
@@ -88,6 +90,7 @@ def estimate_mixing(
     return replace(found, mixing=in_standard_form(channels.lift @ found.mixing))
 
 
+@one_blas_thread()
 def separate(
     mixtures: ArrayLike,
     sample_rate: int | None = None,

@@ -16,11 +16,13 @@ from ubss_core.paths import ASSETS
 from ubss_core.scenes import stages
 from ubss_core.scenes.scene import Scene
 from ubss_core.scenes.settings import Settings
+from ubss_core.threads import one_blas_thread
 
 PATIENCE_SECONDS = 0.3  # shorter work shows no progress bar
 TICK_SECONDS = 0.05
 
 
+@one_blas_thread()
 def show(page: StreamlitPage, ending: Callable[[], None]) -> None:
     """Run a page, then its `ending`. Bad input becomes a message, with a way back."""
     st.set_page_config(f"{page.title} · ubss", ASSETS / "components" / "icon.svg", layout="wide")

@@ -8,7 +8,12 @@ import pytest
 from tests.browser.driving import settle
 from tools.server import running_app
 
-FLAGS = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
+FLAGS = [
+    "--enable-unsafe-swiftshader",
+    "--disable-gpu-compositing",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
 
 
 @pytest.fixture(scope="session")
