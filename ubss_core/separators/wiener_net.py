@@ -21,15 +21,9 @@ WEIGHTS = ASSETS / "models" / "wiener-net.onnx"
 # Each stage's window in ms, and the frequency in Hz up to which it works. Every change of window shows
 # the network something new, and most of the error lies in the low bands.
 SCHEDULE = (
-    (64, 24_000),
-    (32, 8000),
-    (128, 4000),
-    (48, 4000),
-    (96, 2000),
-    (32, 2000),
-    (128, 2000),
-    (48, 2000),
-)
+    (48, 24_000), (96, 4000), (32, 4000), (64, 4000), (128, 2000),
+    (48, 2000), (96, 2000), (32, 2000), (192, 1000), (64, 1000),
+)  # fmt: skip
 
 THREADS = 2
 TILE_POINTS = 170_000  # source TF points that a thread takes at a time
