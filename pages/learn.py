@@ -6,7 +6,7 @@ from pages.sections import learn_2006, learn_2009
 from pages.ui import frame
 from pages.ui.controls import IN_LINK
 
-PAPERS = {"2009: EM for β and σ²": learn_2009, "2006: exponents and columns": learn_2006}
+PAPERS = {"2009: β and σ² by EM": learn_2009, "2006: exponents": learn_2006}
 
 settings = frame.header("The mixtures reveal each source's shape and size")
 paper = st.segmented_control(

@@ -101,8 +101,10 @@ def test_awkward_recordings_give_finite_sources(case, method, estimator):
 
 
 @pytest.mark.parametrize("case", ["dead channel", "repeated channel"])
-def test_a_useless_channel_costs_nothing(case):
-    clean, awkward = (ubss.separate(x, RATE, method="l1").sources for x in (EQ_29 @ VOICES, AWKWARD[case][0]))
+@pytest.mark.parametrize("hiss", [0, 3e-5, 3e-4, 3e-3])
+def test_a_useless_channel_costs_nothing(case, hiss):
+    mixtures = AWKWARD[case][0] + hiss * np.random.default_rng(0).standard_normal((4, VOICES.shape[1]))
+    clean, awkward = (ubss.separate(x, RATE, 4, method="l1").sources for x in (EQ_29 @ VOICES, mixtures))
     assert ubss.score(VOICES, awkward).sir > ubss.score(VOICES, clean).sir - 1
 
 
@@ -148,6 +150,7 @@ def test_unusable_recordings_are_refused(method, case):
     [
         ({"sample_rate": None}, "sample rate"),
         ({"sample_rate": 192_000}, "96000 Hz"),
+        ({"seed": -1}, "seed must be"),
         ({"n_sources": 9}, "1 to 8"),
         ({"method": "magic"}, "Choose from wiener-net"),
         ({"method": "l1", "epsilon": 1}, "no option 'epsilon'"),

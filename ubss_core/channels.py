@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ubss_core.blocks import spans
+from ubss_core.directions import unit_columns
 from ubss_core.errors import InputError
 from ubss_core.kinds import Array
 
 REDUNDANT = (
-    1e-7  # a channel is dropped if the others explain it to within this share of the strongest's power
+    1e-5  # a channel is dropped if the others explain it to within this share of the strongest's power
 )
+FAINT, HISS_MARGIN = 0.03, 4  # a share of all the power; a factor over the most that sources could explain
+RANK_TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,7 @@ class Channels:
     kept: list[int]  # independent channels, in their own order
     lift: Array  # (m, kept): all the channels from the kept ones
     level: float  # the RMS of the mixtures
+    covariance: Array  # (m, m), with a trace of 1
 
     @classmethod
     def of(cls, mixtures: Array) -> "Channels":
@@ -32,7 +36,25 @@ class Channels:
             unexplained -= np.outer(unexplained[best], unexplained[best]) / unexplained[best, best]
         kept.sort()
         lift = np.linalg.solve(covariance[np.ix_(kept, kept)], covariance[kept]).T
-        return cls(kept, lift, peak * float(np.sqrt(covariance.trace() / mixtures.size)))
+        return cls(
+            kept,
+            lift,
+            peak * float(np.sqrt(covariance.trace() / mixtures.size)),
+            covariance / covariance.trace(),
+        )
+
+    def useful_axes(self, mixing: Array) -> Array:
+        """Orthonormal rows (rank, m) onto which the matrix (m, M) has full row rank and the sound is its own.
+
+        A dead or repeated channel with some hiss leaves a faint axis that holds more power than any source
+        could put there. Inverting the matrix along it would turn the hiss into the loudest thing.
+        """
+        powers, axes = np.linalg.eigh(self.covariance)
+        reach = np.max((axes.T @ unit_columns(mixing)) ** 2, axis=1)
+        sounding = axes[:, (powers > FAINT) | (powers <= HISS_MARGIN * reach)]
+        spanned, strengths, _ = np.linalg.svd(sounding.T @ unit_columns(mixing), full_matrices=False)
+        useful = (sounding @ spanned[:, strengths >= RANK_TOLERANCE * strengths[0]]).T
+        return np.eye(len(mixing)) if len(useful) == len(mixing) else useful
 
     def refuse_identical(self) -> None:
         if len(self.kept) == 1 and np.allclose(self.lift, 1, atol=1e-3):

@@ -22,7 +22,6 @@ from ubss_core.threads import one_blas_thread
 Domain = Literal["stft", "time"]
 
 CONTEXT_SECONDS = 0.5  # what a separator with its own windows is shown beyond each block
-RANK_TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ def estimate_mixing(
     """
     estimator = look_up(MIXING_METHODS, method)
     _check_options(options, estimator)
-    _check_domain(domain, sample_rate)
+    _check_basics(domain, sample_rate, seed)
     if n_sources is not None:
         limits.check_source_count(n_sources)
         n_sources = int(n_sources)
@@ -115,7 +114,7 @@ def separate(
     references: the true sources (M, n). Only the oracles are shown them.
     options: go to whichever of the two methods takes them, such as `epsilon` or `beta_init`.
     """
-    _check_domain(domain, sample_rate)
+    _check_basics(domain, sample_rate, seed)
     separator = look_up(SEPARATORS, method or BEST_SEPARATOR[domain])
     estimator = look_up(MIXING_METHODS, mixing_method)
     _check_options(options, separator, *([estimator] if mixing is None else []))
@@ -169,11 +168,8 @@ def separate(
 def _pose(signals: Array, channels: Channels, matrix: Array, transform: Transform) -> tuple[Problem, Array]:
     """The problem at unit scale and full row rank, and the map (rank, m) that takes the mixtures there."""
     gain = float(np.sqrt(np.sum(matrix**2) / matrix.shape[1]))
-    axes, strengths, _ = np.linalg.svd(matrix, full_matrices=False)
-    rank = int(np.sum(strengths > RANK_TOLERANCE * strengths[0]))
-    # With spare channels, rotating onto the columns' span is least squares and keeps every norm.
-    rotation = np.eye(rank) if rank == len(matrix) else axes[:, :rank].T
-    level = channels.level * np.sqrt(len(matrix) / rank)
+    rotation = channels.useful_axes(matrix)  # with spare channels, this is least squares
+    level = channels.level * np.sqrt(len(matrix) / len(rotation))
     reduce = rotation / level
     excerpt = reduce @ blocks.fitting_excerpt(signals)
     return Problem(excerpt, rotation @ matrix / gain, transform, level=float(level / gain)), reduce
@@ -192,7 +188,9 @@ def _one_direction(channels: Channels, n_sources: int) -> MixingEstimate:
     )
 
 
-def _check_domain(domain: str, sample_rate: int | None) -> None:
+def _check_basics(domain: str, sample_rate: int | None, seed: int) -> None:
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.", "seed")
     if domain not in BEST_SEPARATOR:
         raise InputError(f'Unknown domain {domain!r}. Choose "stft" or "time".', "domain")
     if domain == "stft" and sample_rate is None:
@@ -207,7 +205,11 @@ def _check_options(options: dict[str, Any], *methods: Method) -> None:
     known = [name for method in methods for name in method.options]
     for name in options.keys() - known:
         names = " with ".join(method.name for method in methods)
-        raise InputError(f"{names} has no option {name!r}. Its options: {', '.join(known) or 'none'}.", name)
+        takers = [m.name for m in (*SEPARATORS.values(), *MIXING_METHODS.values()) if name in m.options]
+        remedy = (
+            f"It is for {' and '.join(takers)}" if takers else f"Its options: {', '.join(known) or 'none'}"
+        )
+        raise InputError(f"{names} has no option {name!r}. {remedy}.", name)
 
 
 def _references_for(separator: Method, references: ArrayLike | None, shape: tuple[int, int]) -> Array | None:

@@ -17,7 +17,7 @@ from ubss_core.scenes.stages import Outcome
 
 def source_picker(names: Sequence[str], key: str) -> int:
     """The index of the source to listen to."""
-    index = st.segmented_control(
+    index = st.pills(
         "Source",
         range(len(names)),
         format_func=lambda i: swatch(i, names[i]),
@@ -47,8 +47,13 @@ def anatomy_tracks(outcome: Outcome, index: int) -> list[Track]:
     gain, (*original, mixture) = _references(outcome, index)
     estimate = Track("Estimate", gain * _estimate(outcome, index), COLOURS[index], _score(outcome, index))
     if original:
-        return [*original, mixture, estimate, Track("Error", original[0].samples - estimate.samples)]
-    return [mixture, estimate, Track("The rest", mixture.samples - estimate.samples)]
+        return [
+            *original,
+            mixture,
+            estimate,
+            Track("Error", original[0].samples - estimate.samples, note="the difference"),
+        ]
+    return [mixture, estimate, Track("The rest", mixture.samples - estimate.samples, note="the difference")]
 
 
 def method_tracks(outcomes: dict[str, Outcome], index: int) -> list[Track]:
