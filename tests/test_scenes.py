@@ -160,6 +160,11 @@ def test_an_upload_is_not_served_from_the_cache_to_someone_without_it(speech):
             stage(through_link(chosen))
 
 
+def test_a_recording_opens_on_its_loudest_part():
+    samples = np.pad(np.ones((2, 80_000)), [(0, 0), (13 * 8_000, 20_000)])
+    assert editing.with_recording(Upload("late.wav", samples, 8_000))["start"] == 13
+
+
 def test_the_cache_forgets_the_oldest_past_its_size():
     third = np.broadcast_to(np.uint8(0), cache.MAX_BYTES // 3)
     for name in "abcd":

@@ -15,7 +15,7 @@ class Method:
     summary: str
     entry: str  # "module:function" under ubss_core, imported on first use
     own_mixing: str = "ssd"  # a separator's own matrix estimator
-    own_stft: bool = False  # it chooses its own windows, so it needs audio
+    own_stft: bool = False  # it chooses its own windows; such a separator needs audio
     oracle: bool = False  # it is shown the true sources
     counts: bool = False  # an estimator that can count the sources
 
@@ -58,7 +58,7 @@ SEPARATORS = _table(
 
 MIXING_METHODS = _table(
     Method("local-pca", "Pure TF neighbourhoods and density peaks; counts the sources",
-           "mixing.local_pca:estimate", counts=True),
+           "mixing.local_pca:estimate", own_stft=True, counts=True),
     Method("ssd", "2009's single-source test, divided by the strongest channel", "mixing.ssd:estimate"),
     Method("ssd-ratio", "2009 as printed: divided by the first channel, K-means on the ratios",
            "mixing.ssd_ratio:estimate"),

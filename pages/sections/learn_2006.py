@@ -8,7 +8,7 @@ from pages.ui import controls, frame, state
 from pages.ui.plot import plot
 from ubss_core import metrics
 from ubss_core.mixing.natural_gradient import BATCH
-from ubss_core.scenes import stages
+from ubss_core.scenes import snippets, stages
 from ubss_core.scenes.matrices import table_1
 from ubss_core.scenes.settings import Settings
 
@@ -66,3 +66,4 @@ def show(settings: Settings) -> None:
             args=(Settings().changed(**TABLE_2, **METHOD),),
         )
         st.button("Use this method on all pages", on_click=state.load, args=(own,), disabled=own == settings)
+    frame.footer(snippets.detect(own))

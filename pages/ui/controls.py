@@ -9,6 +9,7 @@ from pages.ui import state
 from pages.ui.text import for_markdown
 from ubss_core.methods import MIXING_METHODS, SEPARATORS
 from ubss_core.scenes import comparison
+from ubss_core.scenes.stages import uses_true_matrix
 from ubss_core.stft import OVERLAPS, WINDOWS
 
 # For a page's own control, keyed "view-…": it survives page switches and travels in the link.
@@ -47,9 +48,9 @@ def steps(field: str, label: str, values: Iterable[Any], show: Callable[[Any], s
 def window_length(*methods: str) -> None:
     """It is disabled when it would change nothing for any of these separators."""
     settings = state.settings()
-    unused = settings.true_matrix and (
-        settings.domain == "time" or all(SEPARATORS[m].own_stft for m in methods)
-    )
+    estimator_reads_it = not (uses_true_matrix(settings) or MIXING_METHODS[settings.mixing_method].own_stft)
+    a_method_reads_it = settings.domain == "stft" and not all(SEPARATORS[name].own_stft for name in methods)
+    unused = not (estimator_reads_it or a_method_reads_it or settings.own_matrices)
     steps(
         "window_ms",
         "Window length",

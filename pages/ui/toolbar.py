@@ -10,7 +10,12 @@ from ubss_core.scenes.settings import UPLOAD, Settings
 
 def show() -> None:
     settings, pinned = state.settings(), state.pinned() is not None
-    with st.container(horizontal=True, width="content", gap="xsmall", key="toolbar"):
+    with st.container(
+        horizontal=True, width="content", gap="xsmall", key="toolbar", vertical_alignment="center"
+    ):
+        jump = st.empty()
+        if pinned:
+            jump.markdown("[Before and after ↓](#pinned)&ensp;", width="content")
         st.button(
             "Unpin" if pinned else "Pin",
             icon=":material/keep:",

@@ -116,3 +116,20 @@ def test_an_uploaded_recording_comes_back_as_a_zip(visit, speech, tmp_path):
     sources, rate = files.read_sources(sorted(tmp_path.glob("source_*.wav")))
     assert rate == 16_000 and np.min(score(speech.sources[:3], sources).source_sir) > 9
     assert json.loads((tmp_path / "report.json").read_text())["method"] == "wiener-net"
+
+
+def test_uploaded_sources_of_other_rates_join_the_scene(visit, speech, tmp_path):
+    paths = [tmp_path / "fast.ogg", tmp_path / "short.wav", tmp_path / "letter.m4a"]
+    soundfile.write(paths[0], speech.mixtures[:2].T, 22_050)
+    soundfile.write(paths[1], speech.sources[1, :9_000], 8_000)
+    paths[2].write_text("Dear reader")
+    page = visit(f"/mix{BRIEF}")
+    page.get_by_text("Use your own audio").click()
+    uploader = page.locator("[class*=st-key-upload-sources] input")
+    uploader.set_input_files(paths[2])
+    expect(page.get_by_test_id("stAlertContentError")).to_contain_text("letter.m4a is damaged, or not audio")
+    settle(page)
+    uploader.set_input_files(paths[:2])
+    for name in "fast", "short", "Female French", "Male English Reader":
+        expect(page.locator(f".ubss-track[title='{name}']")).to_be_visible()
+    assert page.evaluate("document.querySelector('.ubss-player').player.sounds.rate") == 22_050

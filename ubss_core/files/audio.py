@@ -17,7 +17,6 @@ from ubss_core.errors import InputError
 from ubss_core.kinds import Array
 
 File = Path | str | IO[bytes]
-EXTENSIONS = ("wav", "flac", "mp3", "ogg", "opus", "aiff")
 OPEN_ENDED = 0x7FFF_0000  # a WAV that was written to a pipe claims at least this many bytes
 LENGTH_SLACK_SECONDS = 0.1  # lossy codecs pad a little
 

@@ -22,6 +22,7 @@ SYNTHETIC_SETS = {
     ),
 }
 RANDOM_DEGREES = 10
+FIRST_EXCERPT_SECONDS = 10
 
 
 def with_sources(settings: Settings, sources: tuple[str, ...]) -> Changes:
@@ -90,12 +91,12 @@ def with_own_sources(settings: Settings, keys: list[str]) -> Changes:
 
 
 def with_recording(upload: Upload) -> Changes:
-    """A finished recording from its start, with the methods that separate best."""
+    """The loudest ten seconds of a finished recording, with the methods that separate best."""
     return {
         "recording": upload.key,
         "n_sources": None,
-        "start": 0,
-        "seconds": float(np.clip(upload.seconds, 0.05, 10)),
+        "start": upload.loudest_start(FIRST_EXCERPT_SECONDS),
+        "seconds": float(np.clip(upload.seconds, 0.05, FIRST_EXCERPT_SECONDS)),
         "domain": "stft",
         "mixing_method": BEST_MIXING_METHOD,
         "method": BEST_SEPARATOR["stft"],

@@ -49,6 +49,12 @@ class Upload:
     def seconds(self) -> float:
         return self.samples.shape[1] / self.sample_rate
 
+    def loudest_start(self, seconds: int) -> int:
+        """The whole second at which the loudest stretch of this length begins."""
+        starts = range(max(int(self.seconds), 1))
+        energies = [np.square(self.excerpt(start, 1)).sum() for start in starts]
+        return int(np.convolve(energies, np.ones(min(seconds, len(starts))), "valid").argmax())
+
     def excerpt(self, start: float, seconds: float) -> Array:
         """Up to `seconds` from `start`, (channels, n)."""
         first = round(start * self.sample_rate)
