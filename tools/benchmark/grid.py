@@ -1,21 +1,22 @@
-"""Every method through every interface, each run in a process of its own."""
+"""Every method through every interface."""
 
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, sleep
 
 import soundfile
 
 import ubss_core as ubss
 from tools.benchmark.memory import watching
-from tools.benchmark.visitor import Visitor
+from tools.benchmark.visitor import READING_SECONDS, Visitor
 from tools.benchmark.yardstick import BLIND, call_for, linprog, make_scene
 from tools.server import running_app
 from ubss_core.cache import forget_all
@@ -26,6 +27,7 @@ DEFAULT_CASES = ("3x4,1,16000", *(f"{shape},10,16000" for shape in SHAPES), "2x3
 LINPROG_SAMPLES = 32_000  # its time is proportional to the length, so this much is timed and scaled
 
 Measure = tuple[float, float]  # seconds, peak MB
+Timer = Callable[[str], Measure]  # of a method, by name
 
 
 def rows(cases: Sequence[str], names: Sequence[str], interfaces: Sequence[str]) -> Iterator[list[str]]:
@@ -37,21 +39,35 @@ def rows(cases: Sequence[str], names: Sequence[str], interfaces: Sequence[str]) 
         began = perf_counter()
         linprog(part := mixtures[:, :LINPROG_SAMPLES], matrix)
         yield [case, "linprog", f"{(perf_counter() - began) * mixtures.size / part.size:.1f} s"]
-        with TemporaryDirectory() as folder:
+        with TemporaryDirectory() as folder, ExitStack() as stack:
             soundfile.write(path := Path(folder) / "mix.flac", mixtures.T, int(rate))
+            timers = [stack.enter_context(INTERFACES[name](path, n_sources)) for name in interfaces]
             for name in names:
-                measures = [INTERFACES[interface](path, name, n_sources) for interface in interfaces]
-                yield [case, name, *(f"{seconds:.2f} s, {peak:.0f} MB" for seconds, peak in measures)]
+                yield [case, name, *(_cell(timer, name) for timer in timers)]
 
 
-def _library(path: Path, name: str, n_sources: int) -> Measure:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(_warm_call, path, name, n_sources).result()
+def _cell(timer: Timer, name: str) -> str:
+    try:
+        return "{:.2f} s, {:.0f} MB".format(*timer(name))
+    except ubss.InputError:  # on dense mixtures, ssd's default ε may pick too few points
+        return "refused"
+
+
+@contextmanager
+def _library(path: Path, n_sources: int) -> Iterator[Timer]:
+    """A warm call, in a new process."""
+
+    def timer(name: str) -> Measure:
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            return pool.submit(_warm_call, path, name, n_sources).result()
+
+    yield timer
 
 
 def _warm_call(path: Path, name: str, n_sources: int) -> Measure:
     mixtures, rate = ubss.read_audio(path)
-    call_for(name, mixtures[:, :rate], rate, n_sources)()
+    with suppress(ubss.InputError):
+        call_for(name, mixtures[:, :rate], rate, n_sources)()
     forget_all()
     with watching(os.getpid()) as megabytes:
         began = perf_counter()
@@ -64,32 +80,54 @@ def _methods(name: str) -> tuple[str, str]:
     return (name, "local-pca") if name in BLIND else ("pinv", name)
 
 
-def _command_line(path: Path, name: str, n_sources: int) -> Measure:
+@contextmanager
+def _command_line(path: Path, n_sources: int) -> Iterator[Timer]:
     """The whole command: start, read, separate, write."""
-    method, estimator = _methods(name)
-    options = [f"--method={method}", f"--mixing-method={estimator}", f"--sources={n_sources}", "--overwrite"]
-    command = [sys.executable, "-m", "ubss_core.cli", "separate", str(path), *options, f"-o{path.parent}"]
-    began = perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-    with watching(process.pid) as megabytes:
-        complaint = process.communicate()[1]
-    if process.returncode:
-        raise RuntimeError(complaint)
-    return perf_counter() - began, max(megabytes)
+    command = [
+        sys.executable,
+        "-m",
+        "ubss_core.cli",
+        "separate",
+        str(path),
+        f"-o{path.parent}",
+        "--overwrite",
+    ]
+
+    def timer(name: str) -> Measure:
+        method, estimator = _methods(name)
+        options = [f"--method={method}", f"--mixing-method={estimator}", f"--sources={n_sources}"]
+        began = perf_counter()
+        process = subprocess.Popen(
+            command + options, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        )
+        with watching(process.pid) as megabytes:
+            complaint = process.communicate()[1]
+        if process.returncode:
+            raise (RuntimeError if "Traceback" in complaint else ubss.InputError)(complaint)
+        return perf_counter() - began, max(megabytes)
+
+    yield timer
 
 
-def _page(path: Path, name: str, n_sources: int) -> Measure:
+@contextmanager
+def _page(path: Path, n_sources: int) -> Iterator[Timer]:
     """From the press of "Separate the whole file" to its download button, with the server's memory."""
-    method, estimator = _methods(name)
-    with running_app(path.parent) as (address, server), watching(server.pid) as megabytes:
-        visitor = Visitor(address)
-        visitor.open("mix")
+    with running_app(path.parent) as (address, server):
+        (visitor := Visitor(address)).open("mix")
+        sleep(READING_SECONDS)
         visitor.upload("upload-recording-0", path)
         visitor.choose("count-recording", str(n_sources))
         visitor.open("separate")
-        visitor.choose("setting-method", method)
-        visitor.choose("setting-mixing_method", estimator)
-        return visitor.press("Separate the whole file"), max(megabytes)
+
+        def timer(name: str) -> Measure:
+            for key, choice in zip(("setting-method", "setting-mixing_method"), _methods(name), strict=True):
+                with suppress(ubss.InputError):  # the last estimator's refusal is still on the page
+                    visitor.choose(key, choice)
+            visitor.open("separate")
+            with watching(server.pid) as megabytes:
+                return visitor.press("Separate the whole file"), max(megabytes)
+
+        yield timer
 
 
 INTERFACES = {"library": _library, "command": _command_line, "page": _page}

@@ -16,12 +16,11 @@ import numpy as np
 from app import PAGES
 from pages.ui.text import decibels
 from tools.benchmark.memory import watching
-from tools.benchmark.visitor import Visitor
+from tools.benchmark.visitor import READING_SECONDS, Visitor
 from tools.server import running_app
 from ubss_core.scenes import links, stages
 
 VISITORS, THINKING_SECONDS = 30, 20
-READING_SECONDS = 8  # spent on the first screen before going on
 
 
 def one_visitor() -> Iterator[list[str]]:

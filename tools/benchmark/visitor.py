@@ -9,6 +9,10 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
+from ubss_core.errors import InputError
+
+READING_SECONDS = 10  # spent on the first screen before going on
+
 
 class Visitor:
     """Each action returns the seconds until the page is complete, and raises if it shows an error."""
@@ -72,7 +76,7 @@ class Visitor:
         self._read()
         for kind, element in self.elements:
             if kind == "exception" or (kind == "alert" and element.format == element.ERROR):
-                raise RuntimeError(f"/{self.page}: {element}")
+                raise (InputError if kind == "alert" else RuntimeError)(f"/{self.page}: {element}")
         return perf_counter() - self.began
 
     def _send(self, *states: dict[str, Any]) -> None:
