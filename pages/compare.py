@@ -62,7 +62,7 @@ with chart:
     plot(bars(outcomes), "compare-bars", height=90 + 32 * len(runs))
 st.caption(
     "The `wiener` methods choose their own windows; all others share the STFT above. "
-    "Oracles are shown the true sources, so they mark what is possible, not what a method can do."
+    "Oracles are shown the true sources, but only in that one STFT, so a method with several can pass them."
 )
 index = source_picker(first.names, "compare-source")
 identity = (index, *(stages.run_key(run) for run, _ in runs.values()))

@@ -67,7 +67,8 @@ class Stft:
         """(..., samples) -> complex (..., bins, frames), C-contiguous."""
         lead = self.size - self.hop  # every sample lies under the same number of frames
         padding = [(0, 0)] * (signals.ndim - 1) + [(lead, lead + -signals.shape[-1] % self.hop)]
-        frames = np.lib.stride_tricks.sliding_window_view(np.pad(signals, padding), self.size, axis=-1)
+        padded = np.pad(np.ascontiguousarray(signals), padding)  # audio files come interleaved
+        frames = np.lib.stride_tricks.sliding_window_view(padded, self.size, axis=-1)
         taper = self.taper.astype(np.result_type(signals, np.float32))
         return np.ascontiguousarray(fft.rfft(frames[..., :: self.hop, :] * taper).swapaxes(-1, -2))
 

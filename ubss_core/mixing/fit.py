@@ -77,7 +77,7 @@ def check_fit(mixtures: ArrayLike, sample_rate: int | None) -> Fit:
 
 
 def _side_db(signals: Array) -> float:
-    sampled = signals[:, :: signals.shape[1] // 200_000 + 1].astype(float)
+    sampled = signals[:, :: signals.shape[1] // 200_000 + 1].astype(float, order="C")
     sampled -= sampled.mean(axis=1, keepdims=True)
     sampled /= np.abs(sampled).max() or 1
     powers = np.linalg.eigvalsh(sampled @ sampled.T)

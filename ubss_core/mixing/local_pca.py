@@ -5,6 +5,9 @@ principal axis is that source's column. The remaining variance says how far off 
 the single-source test this needs no threshold, since an impure neighbourhood just casts a vaguer vote.
 """
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import numpy as np
 
 from ubss_core.directions import unit_columns
@@ -38,7 +41,10 @@ def estimate(observation: Observation) -> MixingEstimate:
     quota = VOTES_IN_ALL // block_count(observation)
     spectral, sampled = [], []
     for number, block in enumerate(unit_blocks(observation)):
-        parts = [_neighbourhood_votes(block, number, observation.sample_rate, ms) for ms in WINDOWS_MS]
+        with ThreadPoolExecutor(2) as threads:
+            parts = list(
+                threads.map(partial(_neighbourhood_votes, block, number, observation.sample_rate), WINDOWS_MS)
+            )
         spectral.append(Votes.joined(parts).thinned(quota, rng))
         if observation.domain == "time":
             sampled.append(_sample_votes(block).thinned(min(quota, KEPT), rng))

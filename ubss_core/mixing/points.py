@@ -24,7 +24,7 @@ def unit_blocks(observation: Observation) -> Iterator[Array]:
     """The mixtures at unit level, as float32 blocks (m, n). It reports progress as they are used."""
     signals = observation.mixtures
     for span in blocks.spans(signals.shape[1]):
-        yield np.divide(signals[:, span], observation.level, dtype=float).astype(np.float32)
+        yield np.divide(signals[:, span], observation.level, dtype=float).astype(np.float32, order="C")
         observation.progress(span.stop / signals.shape[1])
 
 
