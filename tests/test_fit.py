@@ -26,6 +26,17 @@ def test_no_false_alarm(group, seconds, snr_db):
         assert fit.fits and fit.kind == "instantaneous"
 
 
+@pytest.mark.parametrize("group", SETS)
+@pytest.mark.parametrize("loop_seconds", [0.5, 2, 8])
+def test_a_long_loop_raises_no_false_alarm(group, loop_seconds):
+    loop = table_1(4) @ ubss.load_sources(SETS[group][:4], loop_seconds)
+    assert check_fit(np.tile(np.float32(loop), int(240 / loop_seconds)), RATE).fits
+
+
+def test_a_delay_is_caught_in_a_long_loop():
+    assert not check_fit(np.tile([PANS[0] @ voices(), np.roll(PANS[1] @ voices(), 3)], 30), RATE).fits
+
+
 @pytest.mark.parametrize("delays", [(1, 1), (1, -1), (0, 1), (16, -16)])
 def test_a_delay_is_caught_and_measured(delays):
     late = [np.roll(source, delay) for source, delay in zip(voices(), delays, strict=True)]

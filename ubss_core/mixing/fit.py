@@ -22,6 +22,7 @@ LOW_HZ, HIGH_HZ = 100, 6000
 HARMLESS = 1e-3  # of a bin's power: a lead of a few degrees does no harm and is ignored
 QUIETEST = 1e-4  # of the mean power
 MONO_DB = -50.0
+COPY_BINS, COPY_CORRELATION = 512, 0.22  # unrelated pieces reach about 0.15
 LEAST_LEAD, CHANCE = 0.008, 0.1
 
 ADVICE = (
@@ -42,7 +43,7 @@ class Fit:
 
 
 def check_fit(mixtures: ArrayLike, sample_rate: int | None) -> Fit:
-    """Measure whether mixtures (m, n) are an instantaneous mix, from about 15 s of their loudest parts."""
+    """Measure whether mixtures (m, n) are an instantaneous mix, from about 15 s of their louder parts."""
     signals, rate = as_signals(mixtures, "mixtures", "channels"), sample_rate or PAPER_RATE
     side_db = _side_db(signals)
     if side_db < MONO_DB:
@@ -57,7 +58,10 @@ def check_fit(mixtures: ArrayLike, sample_rate: int | None) -> Fit:
 
     window_ms = min(WINDOW_MS, 1800 * seconds / (FEWEST_PIECES * PIECE_HOPS))
     stft = Stft.of(rate, window_ms)
-    leads, counted = _leads(_loudest_pieces(signals, PIECE_HOPS * stft.hop), stft, rate)
+    pieces = _without_copies(_loud_pieces(signals, PIECE_HOPS * stft.hop), rate)
+    if len(pieces[0]) < FEWEST_PIECES - 1:
+        return Fit(True, "unknown", "The recording repeats too closely to tell how it was mixed.", side_db)
+    leads, counted = _leads(pieces, stft, rate)
     repeats = _agreement(leads, leads, counted)
     worst = int(repeats.argmax())
     lead, limit = float(repeats[worst]), LEAST_LEAD + CHANCE / len(counted) * (WINDOW_MS / window_ms) ** 0.5
@@ -84,12 +88,28 @@ def _side_db(signals: Array) -> float:
     return float(10 * np.log10(max(powers[:-1].sum() / (powers.sum() or 1), 1e-15)))
 
 
-def _loudest_pieces(signals: Array, length: int) -> Array:
-    """(m, pieces, length) at about unit level."""
+def _loud_pieces(signals: Array, length: int) -> Array:
+    """(m, pieces, length) at about unit level, from all ranks of the louder half: the top may be one beat."""
     pieces = signals[:, : signals.shape[1] // length * length].reshape(len(signals), -1, length)
     swings = np.ptp(pieces[..., :: length // 64 + 1], axis=2).max(axis=0)
-    chosen = pieces[:, np.argsort(-swings, kind="stable")[:MOST_PIECES]]
+    louder = np.argsort(-swings, kind="stable")[: max(len(swings) // 2, MOST_PIECES)]
+    chosen = pieces[:, louder[:: len(louder) // MOST_PIECES or 1][:MOST_PIECES]]
     return (chosen / (swings.max() or 1)).astype(np.float32)
+
+
+def _without_copies(pieces: Array, rate: int) -> Array:
+    """A loop repeats its accidents too, so of the pieces (m, pieces, length) that overlap in it, keep one."""
+    loudest = pieces[pieces[..., ::64].var(axis=(1, 2)).argmax()]
+    first = LOW_HZ * pieces.shape[2] // rate
+    spectra = fft.rfft(loudest * np.sqrt(np.hanning(pieces.shape[2])).astype(np.float32))[
+        :, first : first + COPY_BINS
+    ]
+    phases = spectra / (np.abs(spectra) + 1e-30)  # whitened, so that a steady tone is no copy of itself
+    kept = [0]
+    for index in range(1, len(phases)):
+        if np.abs(fft.ifft(phases[kept] * phases[index].conj())).max() < COPY_CORRELATION:
+            kept.append(index)
+    return pieces[:, kept]
 
 
 def _leads(pieces: Array, stft: Stft, rate: int) -> tuple[Array, Array]:
