@@ -83,7 +83,7 @@ def test_training_gradient_matches_finite_differences(voices):
 
 
 def test_each_way_to_find_variances_beats_the_one_before(voices):
-    scores = [
+    l1, nmf, net, oracle = [
         sdr(voices, ubss.separate(STEREO @ voices, RATE, mixing=STEREO, window_ms=64, **options).sources)
         for options in (
             {"method": "l1"},
@@ -92,7 +92,9 @@ def test_each_way_to_find_variances_beats_the_one_before(voices):
             {"method": "oracle-wiener", "references": voices},
         )
     ]
-    assert np.all(np.diff(scores) > 1), scores
+    assert nmf > l1 + 2
+    # The network also uses phase, so true variances are no bound on it.
+    assert min(net, oracle) > nmf + 5
 
 
 @both
@@ -152,10 +154,16 @@ def test_sources_add_up_to_any_mixture(method, shape, length, rate, sounding):
 
 
 def test_tiles_leave_no_seams(voices, monkeypatch):
-    mixtures = STEREO @ voices
-    whole = sdr(voices, run(wiener_net, mixtures, STEREO))
+    class NearSighted:
+        """Answers from the features that depend on a point's place and neighbours, all within the margins."""
+
+        def run(self, _, inputs):
+            return [0.2 * (inputs["features"][:, [1, 12]] + inputs["features"][:, [10, 14]])]
+
+    scene, schedule = Scene.of(STEREO @ voices, STEREO, RATE), [(32, 8000), (128, 2000)]
+    whole = wiener_net.estimate(scene, NearSighted(), schedule)
     monkeypatch.setattr(wiener_net, "TILE_POINTS", 10_000)
-    assert sdr(voices, run(wiener_net, mixtures, STEREO)) > whole - 0.3
+    assert np.abs(wiener_net.estimate(scene, NearSighted(), schedule) - whole).max() < 1e-3
 
 
 def test_weights_are_small_enough_to_ship():
