@@ -76,6 +76,7 @@ def estimate(scene: Scene, network: Any, schedule: Sequence[tuple[float, float]]
             list(threads.map(refine, _tiles(*coefficients[band].shape)))
             del mixtures, coefficients, refine
             sources, previous_ms = stft.inverse(refined, sources.shape[1]), window_ms
+            scene.progress((depth + 1) / len(schedule))
     return sources
 
 

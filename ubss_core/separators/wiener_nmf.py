@@ -26,9 +26,10 @@ def estimate(scene: Scene, seed: int) -> Array:
     sources = local_sources(scene)
     rng = np.random.default_rng(seed)
     with ThreadPoolExecutor(2) as threads:
-        for windows_ms, top_hz in ROUNDS:
+        for done, (windows_ms, top_hz) in enumerate(ROUNDS, 1):
             first, second = threads.map(partial(_refine, scene, sources, top_hz), windows_ms, rng.spawn(2))
             sources = (first + second) / 2
+            scene.progress(done / len(ROUNDS))
     return sources
 
 

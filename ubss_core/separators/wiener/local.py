@@ -1,11 +1,11 @@
 """The set-up both Wiener separators work in, and the local estimate they start from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ubss_core.kinds import Array
+from ubss_core.kinds import Array, Progress, no_progress
 from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.wiener.posterior import SILENCE, posterior_mean, power, transformed
 from ubss_core.stft import PAPER_RATE, Stft
@@ -30,6 +30,7 @@ class Scene:
     mixing: Array  # (m, M) with orthonormal rows
     sample_rate: int
     gains: Array  # (M, 1): the caller's sources = gains × sources here, plus their offsets
+    progress: Progress = no_progress
 
     @classmethod
     def of(cls, mixtures: Array, mixing: Array, sample_rate: int) -> "Scene":
@@ -59,7 +60,7 @@ def scene_separator(problem: Problem, estimate: Callable[[Scene], Array]) -> Sep
         if mixing.shape[0] == mixing.shape[1]:
             return pseudo_inverse @ mixtures
         scene = Scene.of(mixtures, mixing, problem.sample_rate or PAPER_RATE)
-        sources = scene.gains * estimate(scene)
+        sources = scene.gains * estimate(replace(scene, progress=problem.progress))
         sources += sparsest(mixtures.mean(axis=1, keepdims=True), mixing / norms) / norms[:, None]
         sources += pseudo_inverse @ (mixtures - mixing @ sources)  # what float32 rounded away
         return sources
