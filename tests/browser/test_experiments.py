@@ -81,7 +81,7 @@ def test_geometry_follows_the_sliders_and_its_code_gives_its_numbers(visit, caps
 
 def test_learn_shows_the_2006_exponents_and_columns(visit):
     page = visit("/learn?v=1&seconds=2")
-    page.get_by_text("2006: exponents and columns").click()
+    page.get_by_text("2006: exponents").click()
     assert len(traces(settle(page), "directions-2006")) == 4
     page.get_by_role("button", name="Load the paper's sub-Gaussian scene").click()
     expect(page).to_have_url(re.compile("natural-gradient"))
