@@ -24,8 +24,8 @@ def _work() -> None:
     settings = Settings()
     spectrogram.band_centres(stages.build_scene(settings).sample_rate)
     detection.error_curve(settings, stages.NO_UPLOADS)
-    for module in ("pandas", "pyarrow", "scipy.stats"):
-        import_module(module)
+    import_module("scipy.stats")
+    import_module("pyarrow").table(import_module("pandas").DataFrame({"": ["the first table is slow"]}))
     for run in (settings, *comparison.compared_runs(settings).values()):
         stages.bss_scores(run, stages.run(run))
     for scene in next(iter(LESSONS.values())).scenes.values():
