@@ -68,6 +68,12 @@ def test_as_many_or_fewer_sources_than_channels_are_recovered(method, n_sources)
     assert ubss.sir(truth, ubss.separate(matrix @ truth, RATE, mixing=matrix, method=method).sources) > 70
 
 
+def test_a_very_large_result_is_float32(monkeypatch):
+    monkeypatch.setattr("ubss_core.pipeline.MAX_FLOAT64_VALUES", SHORT.size - 1)
+    sources = ubss.separate(EQ_29 @ SHORT, RATE, mixing=EQ_29, method="l1").sources
+    assert sources.dtype == np.float32 and ubss.sir(EQ_29 @ SHORT, EQ_29 @ sources) > 100
+
+
 def low_passed(signals):
     spectra = np.fft.rfft(signals)
     spectra[:, spectra.shape[1] // 4 :] = 0

@@ -21,6 +21,7 @@ from ubss_core.threads import one_blas_thread
 
 Domain = Literal["stft", "time"]
 
+MAX_FLOAT64_VALUES = 1 << 26  # half a gigabyte
 CONTEXT_SECONDS = 0.5  # what a separator with its own windows is shown beyond each block
 
 
@@ -28,7 +29,7 @@ CONTEXT_SECONDS = 0.5  # what a separator with its own windows is shown beyond e
 class Separation:
     """`outer(mixing[:, i], sources[i])` is source i's share of the mixtures, at its true level."""
 
-    sources: Array  # (M, n); float32 if the mixtures were
+    sources: Array  # (M, n); float32 if the mixtures were, or if it is very large
     mixing: Array  # (m, M)
     method: str
     model: Any = None  # what the separator learned, such as EM's history
@@ -158,7 +159,11 @@ def separate(
         shown = [] if truth is None else [truth[:, span] / problem.level]
         return np.multiply(fitted.apply(reduce @ signals[:, span], *shown), problem.level, dtype=float)
 
-    sources = np.empty((matrix.shape[1], signals.shape[1]), signals.dtype)
+    shape = (matrix.shape[1], signals.shape[1])
+    compact = (
+        shape[0] * shape[1] > MAX_FLOAT64_VALUES and 1e-20 < problem.level < 1e20
+    )  # float32's safe range
+    sources = np.empty(shape, np.float32 if compact else signals.dtype)
     margin = int(CONTEXT_SECONDS * sample_rate) if separator.own_stft and sample_rate else 2 * transform.size
     blocks.stitch(process, sources, margin, transform.hop, part_of(progress, 0.2, 1))
     fit = check_fit(signals, sample_rate) if estimate and sample_rate and domain == "stft" else None
