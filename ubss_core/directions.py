@@ -23,6 +23,13 @@ def closest_pair(matrix: Array) -> tuple[int, int, float]:
     return int(first), int(second), float(between[first, second])
 
 
+def filled_from(candidates: Array, matrix: Array, count: float) -> Array:
+    """The matrix (m, k) made up to `count` columns, each the candidate (m, j) farthest from those so far."""
+    while matrix.shape[1] < count:
+        matrix = np.column_stack([matrix, candidates[:, angles(matrix, candidates).min(axis=0).argmax()]])
+    return matrix
+
+
 def in_standard_form(matrix: Array) -> Array:
     """Unit columns, each with its largest entry positive, ordered from the first channel to the last."""
     unit = unit_columns(matrix)

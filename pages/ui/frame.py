@@ -40,15 +40,13 @@ def show(page: StreamlitPage, ending: Callable[[], None]) -> None:
                 st.page_link("pages/detect.py", label="Change ε on the Detect page")
 
 
-def header(title: str, lead: str = "", *, scene: bool = True) -> Settings:
-    """A page's claim and its opening lines; with `scene`, also the toolbar. Returns the settings."""
+def header(title: str, *, scene: bool = True) -> Settings:
+    """A page's claim; with `scene`, also the toolbar. Returns the settings."""
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.title(title, anchor=False, width="stretch")
         if scene:
             toolbar.show()
     controls.problem(state.LINK)
-    if lead:
-        st.markdown(lead)
     return state.settings()
 
 

@@ -15,22 +15,21 @@ Figure = dict[str, Any]
 
 
 def plot(
-    figure: Any,
+    figure: Figure,
     key: str,
     *,
     height: int = 340,
     camera: str | None = None,
     on_pick: Callable[[dict[str, Any]], object] | None = None,
 ) -> None:
-    """Draw a `Figure` or a `plotly.graph_objects.Figure`, in the page's theme.
+    """Draw a figure in the page's theme.
 
     Zoom and camera are kept until `layout.uirevision` changes. Keep the plot at the same place among the
     page's elements, or Streamlit remounts it. `on_pick` gets a clicked point's x, y, curve and customdata.
     3-D plots that name the same `camera` turn together, and keep it across page switches.
     """
-    spec = figure if isinstance(figure, dict) else figure.to_plotly_json()
     data = {
-        "figure": as_json(spec),
+        "figure": as_json(figure),
         "key": key,
         "height": height,
         "picks": bool(on_pick),

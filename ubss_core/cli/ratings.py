@@ -5,13 +5,12 @@ from pathlib import Path
 import click
 
 from ubss_core.cli.app import data_dir_option
+from ubss_core.cli.common import OUTPUT_FILE
 
 
 @click.command("ratings")
 @click.argument("code", required=False)
-@click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write a file, not the screen."
-)
+@click.option("-o", "--output", type=OUTPUT_FILE, help="Write a file, not the screen.")
 @click.option("--overwrite", is_flag=True, help="Replace the output if it exists.")
 @data_dir_option
 def command(code: str | None, output: Path | None, overwrite: bool, data_dir: Path | None) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ubss_core import limits
-from ubss_core.directions import angles, unit_columns
+from ubss_core.directions import filled_from, unit_columns
 from ubss_core.errors import InputError
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.sources import CLIPS, SETS
@@ -32,8 +32,7 @@ def _with_count(settings: Settings, count: float) -> Settings:
     matrix = np.array(settings.matrix)[:, : int(count)]
     candidates = unit_columns(np.random.default_rng(0).standard_normal((len(matrix), 500)))
     candidates *= np.linalg.norm(matrix, axis=0).mean()
-    while matrix.shape[1] < count:
-        matrix = np.column_stack([matrix, candidates[:, angles(matrix, candidates).min(axis=0).argmax()]])
+    matrix = filled_from(candidates, matrix, count)
     return settings.changed(sources=[*settings.sources, *spare][: int(count)], matrix=matrix)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ubss_core.directions import angles, closest_pair, unit_columns
+from ubss_core.directions import closest_pair, filled_from, unit_columns
 from ubss_core.kinds import Array
 from ubss_core.limits import MAX_SOURCES
 from ubss_core.methods import BEST_MIXING_METHOD, BEST_SEPARATOR
@@ -111,6 +111,4 @@ def _resized(matrix: Array, n_channels: int, n_sources: int) -> Array:
     if n_channels < len(matrix) and (closest_pair(resized)[2] < 2 or not resized.any(axis=0).all()):
         resized = np.eye(n_channels, 1)  # the rows that were cut off told some columns apart
     candidates = unit_columns(rng.standard_normal((n_channels, 200))).round(4)
-    while resized.shape[1] < n_sources:
-        resized = np.column_stack([resized, candidates[:, angles(resized, candidates).min(axis=0).argmax()]])
-    return resized
+    return filled_from(candidates, resized, n_sources)

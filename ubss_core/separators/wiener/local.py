@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ubss_core.directions import unit_columns
 from ubss_core.kinds import Array, Progress, no_progress
 from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.wiener.posterior import SILENCE, posterior_mean, power, transformed
@@ -83,7 +84,7 @@ def smoothed(values: Array, weight: float = 0.5) -> Array:
 
 def powers_along(mixtures: Array, mixing: Array) -> Array:
     """The power of mixtures (m, bins, frames) along each column, (M, bins, frames)."""
-    return power(transformed((mixing / np.linalg.norm(mixing, axis=0)).T, mixtures))
+    return power(transformed(unit_columns(mixing).T, mixtures))
 
 
 def local_estimate(mixtures: Array, mixing: Array, rounds: int = 2) -> Array:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ubss_core.kinds import Array
+from ubss_core.stft import solve_real
 
 # No variance falls below this share of the largest at its point, which keeps float32 solves accurate.
 VARIANCE_RANGE = 1e-5
@@ -20,9 +21,7 @@ def power(coefficients: Array) -> Array:
 
 def transformed(matrix: Array, rows: Array) -> Array:
     """A real matrix (r, k) times real or complex rows (k, ...), giving (r, ...)."""
-    precision = rows.real.dtype
-    flat = np.ascontiguousarray(rows).view(precision).reshape(len(rows), -1)
-    return (matrix.astype(precision) @ flat).view(rows.dtype).reshape(len(matrix), *rows.shape[1:])
+    return solve_real(lambda points: matrix.astype(points.dtype) @ points, rows)
 
 
 @dataclass(frozen=True)
