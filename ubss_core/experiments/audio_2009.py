@@ -12,7 +12,6 @@ from ubss_core.experiments.figures import Figure, axis
 from ubss_core.experiments.recordings import (
     OUR_INSTRUMENTS,
     OUR_SPEECH,
-    OUR_THRESHOLDS,
     SNRS_DB,
     recordings,
 )
@@ -125,7 +124,8 @@ FIG_12 = Experiment(
     "2009-fig12",
     "The posterior mean leads until noise takes over",
     "Fig. 11's set-up on speech, with white noise 5 to 35 dB below each channel.",
-    f"{OUR_SPEECH} {ONE_MATRIX} {OUR_THRESHOLDS} pinv is our addition.",
+    f"{OUR_SPEECH} {ONE_MATRIX} SSD keeps its defaults at every SNR: ε = 0.01 and the loudest 20% of "
+    "points. pinv is our addition.",
     _fig_12_trial,
     _fig_12_claims,
     _fig_12_figures,
