@@ -5,7 +5,7 @@ import streamlit as st
 from pages.listening.routes import MIDDLEWARE
 from pages.listening.routes import ROUTES as LISTENING_ROUTES
 from pages.ui.routes import ROUTES as COMPONENT_ROUTES
-from ubss_core.paths import APP_ROOT
+from ubss_core.base.paths import APP_ROOT
 
 PAGES = {
     "home": "Home",

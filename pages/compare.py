@@ -8,9 +8,10 @@ from pages.ui import controls, frame, state
 from pages.ui.player import player
 from pages.ui.plot import plot
 from pages.ui.tracks import method_tracks, source_picker
-from ubss_core.errors import InputError
+from ubss_core.base.errors import InputError
 from ubss_core.methods import SEPARATORS
-from ubss_core.scenes import comparison, snippets, stages
+from ubss_core.scenes.arguments import run_key, uses_true_matrix
+from ubss_core.studio import comparison, snippets
 
 MATRICES = {
     "True": {"true_matrix": True, "own_matrices": False},
@@ -30,7 +31,7 @@ st.pills(
 )
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     offered = list(MATRICES)[bool(settings.recording) :]
-    chosen = offered[-1 if settings.own_matrices else 0 if stages.uses_true_matrix(settings) else -2]
+    chosen = offered[-1 if settings.own_matrices else 0 if uses_true_matrix(settings) else -2]
     st.radio(
         "Matrix",
         offered,
@@ -65,7 +66,7 @@ st.caption(
     "Oracles are shown the true sources, but only in that one STFT, so a method with several can pass them."
 )
 index = source_picker(first.names, "compare-source")
-identity = (index, *(stages.run_key(run) for run, _ in runs.values()))
+identity = (index, *(run_key(run) for run, _ in runs.values()))
 player(method_tracks(outcomes, index), first.scene.sample_rate, "compare", identity=identity)
 with table:  # last, because BSS Eval takes longer than all the rest
     scores.per_method(runs)

@@ -8,9 +8,11 @@ from pages.sections import detect as sections
 from pages.ui import controls, frame, state
 from pages.ui.plot import play_button, plot
 from pages.ui.text import for_markdown, swatch
-from ubss_core import metrics, pipeline
-from ubss_core.errors import InputError
-from ubss_core.scenes import detection, snippets, stages
+from ubss_core import metrics
+from ubss_core.base.errors import InputError
+from ubss_core.scenes.runs import source_names
+from ubss_core.separation import doubts
+from ubss_core.studio import detection, snippets, stages
 
 settings = frame.header("A source sounding alone draws a line")
 scene, uploads, epsilon = frame.scene(settings), state.uploads(), settings.epsilon
@@ -46,7 +48,7 @@ if refusal:
     at_slider.error(for_markdown(refusal))
 
 error = None if truth is None or matrix is None else metrics.mixing_error(truth, matrix)
-names = stages.source_names(scene, 0 if matrix is None else matrix.shape[1])
+names = source_names(scene, 0 if matrix is None else matrix.shape[1])
 everything, picked, figures_beside = st.columns([5, 5, 2.4])
 with everything:
     plot(figures.cloud(found, np.inf, axes, None, None), "detect-all", height=400, camera="detect")
@@ -65,7 +67,7 @@ with figures_beside:
             help="The mean squared distance of unit columns (eq. 31).",
         )
     st.markdown("  \n".join(swatch(i, name) for i, name in enumerate(names)))
-frame.warn(pipeline.doubts(scene.fit, estimate))
+frame.warn(doubts(scene.fit, estimate))
 legend = (
     "A dot is the real or imaginary part of a sampled point, with its length compressed. "
     f"**Rings** mark the columns that `{settings.mixing_method}` found."

@@ -12,10 +12,10 @@ from pages.ui.player import player
 from pages.ui.plot import plot
 from pages.ui.text import decibels, for_markdown
 from pages.ui.tracks import channel_tracks, source_tracks
-from ubss_core.errors import InputError
+from ubss_core.base.errors import InputError
 from ubss_core.experiments.axes import AXES
 from ubss_core.experiments.sweeps import Sweep
-from ubss_core.scenes import stages
+from ubss_core.scenes.arguments import run_key
 from ubss_core.scenes.settings import Settings
 
 REDRAW_SECONDS = 0.5
@@ -88,9 +88,7 @@ def listen(settings: Settings, where: str) -> None:
         f"**`{settings.method}` at {for_markdown(where)}**, first seed: SIR {decibels(outcome.scores.sir)}"
     )
     tracks = [*source_tracks(outcome, group="Estimates"), *channel_tracks(outcome.scene, "Mixtures")]
-    player(
-        tracks, outcome.scene.sample_rate, "explore", identity=stages.run_key(settings), spectrograms=False
-    )
+    player(tracks, outcome.scene.sample_rate, "explore", identity=run_key(settings), spectrograms=False)
     frame.warn(outcome.warnings)
 
 

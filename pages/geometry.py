@@ -6,10 +6,10 @@ from pages.figures import geometry as figures
 from pages.ui import frame
 from pages.ui.controls import IN_LINK
 from pages.ui.plot import plot
-from ubss_core import geometry
-from ubss_core.cache import remember
-from ubss_core.ggd import Ggd
+from ubss_core.nullspace.ggd import Ggd
 from ubss_core.scenes.matrices import table_1
+from ubss_core.studio import geometry
+from ubss_core.studio.cache import remember
 
 BETAS = (-0.9, -0.75, -0.5, -0.25, 0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0)
 SHAPES = {-0.9: "nearly uniform", 0.0: "Gaussian", 1.0: "Laplace", 4.0: "very sparse"}

@@ -6,7 +6,7 @@ from pages.figures.home import SKETCHES
 from pages.ui import frame
 from pages.ui.player import player
 from pages.ui.tracks import channel_tracks, source_tracks
-from ubss_core.scenes import stages
+from ubss_core.scenes.arguments import run_key
 
 STAGES = {
     "detect": (
@@ -28,7 +28,7 @@ st.markdown(
 frame.warn(outcome.warnings)
 heading = "What comes out" + (", and how far it stands above its error" if outcome.scores else "")
 tracks = [*channel_tracks(scene, "What goes in"), *source_tracks(outcome, group=heading)]
-player(tracks, scene.sample_rate, "home", identity=stages.run_key(settings), spectrograms=False)
+player(tracks, scene.sample_rate, "home", identity=run_key(settings), spectrograms=False)
 
 st.header("Three stages do it", anchor=False)
 for column, (page, (title, summary)) in zip(st.columns(3, border=True), STAGES.items(), strict=True):

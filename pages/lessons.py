@@ -8,8 +8,8 @@ from pages.ui import frame, reminder, state
 from pages.ui.controls import IN_LINK
 from pages.ui.player import player
 from pages.ui.tracks import source_tracks
-from ubss_core.scenes import stages
-from ubss_core.scenes.lessons import LESSONS
+from ubss_core.scenes.arguments import run_key
+from ubss_core.studio.lessons import LESSONS
 
 frame.header("Break it, and learn why", scene=False)
 menu, body = st.columns([1, 3], gap="large")
@@ -51,5 +51,5 @@ with sounds:  # last, so that the words don't wait for the separations
         replace(source_tracks(outcome)[lesson.source], label=label, group=f"{heading}, as separated")
         for label, outcome in outcomes.items()
     ]
-    identity = tuple(map(stages.run_key, lesson.scenes.values()))
+    identity = tuple(map(run_key, lesson.scenes.values()))
     player(tracks, outcomes[first].scene.sample_rate, "lesson-player", identity=(name, identity))

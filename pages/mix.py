@@ -8,9 +8,10 @@ from pages.sections import matrix_editor, own_audio, source_picker
 from pages.ui import frame
 from pages.ui.player import Track, player
 from pages.ui.tracks import channel_tracks
-from ubss_core.colours import COLOURS
 from ubss_core.files import format_matrix, wav_bytes
-from ubss_core.scenes import snippets, stages
+from ubss_core.plots.colours import COLOURS
+from ubss_core.scenes.arguments import scene_key
+from ubss_core.studio import snippets
 
 settings = frame.header("Each channel is a weighted sum of the sources")
 if settings.recording:
@@ -28,7 +29,7 @@ if scene.sources is not None and scene.mixing is not None:
     hidden = "The true sources, which a blind method never sees"
     tracks += [Track(name, scene.sources[i], COLOURS[i], group=hidden) for i, name in enumerate(scene.names)]
     downloads["sources.wav"] = partial(wav_bytes, scene.sources, scene.sample_rate)
-player(tracks, scene.sample_rate, "mix", identity=stages.scene_key(settings))
+player(tracks, scene.sample_rate, "mix", identity=scene_key(settings))
 frame.downloads(downloads | ({} if scene.mixing is None else {"matrix.csv": format_matrix(scene.mixing)}))
 
 frame.footer(snippets.mix(settings), next_page=("detect", "Next: find the matrix from the channels alone"))

@@ -9,15 +9,15 @@ from pages.ui import frame
 from pages.ui.controls import IN_LINK
 from pages.ui.player import Track, player
 from pages.ui.plot import plot
-from ubss_core.cache import remember
-from ubss_core.colours import COLOURS, method_colour
+from ubss_core.base.progress import Progress, part_of
 from ubss_core.experiments import report
 from ubss_core.experiments.base import Reproduction
 from ubss_core.experiments.claims import RULES
-from ubss_core.experiments.figures import height_of
 from ubss_core.experiments.papers import EXPERIMENTS, reproduce
-from ubss_core.kinds import Progress, part_of
 from ubss_core.metrics import sir
+from ubss_core.plots.colours import COLOURS, method_colour
+from ubss_core.plots.figures import height_of
+from ubss_core.studio.cache import remember
 
 in_full: set[str] = st.session_state.setdefault("papers-in-full", set())
 

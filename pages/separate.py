@@ -10,7 +10,8 @@ from pages.ui.player import player
 from pages.ui.text import decibels
 from pages.ui.tracks import anatomy_tracks, source_picker
 from ubss_core.files import wav_bytes
-from ubss_core.scenes import snippets, stages
+from ubss_core.scenes.arguments import run_key
+from ubss_core.studio import snippets
 
 settings = frame.header("Separating is choosing among solutions")
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -28,7 +29,7 @@ frame.warn(outcome.warnings)
 if outcome.scores:
     overall.metric("SIR, all sources", decibels(outcome.scores.sir), help=scores.SIR_HELP, width="content")
 index, rate = source_picker(outcome.names, "separate-source"), outcome.scene.sample_rate
-player(anatomy_tracks(outcome, index), rate, "separate", identity=(stages.run_key(settings), index))
+player(anatomy_tracks(outcome, index), rate, "separate", identity=(run_key(settings), index))
 frame.downloads(
     {f"source_{i + 1}.wav": partial(wav_bytes, s, rate) for i, s in enumerate(outcome.separation.sources)}
 )

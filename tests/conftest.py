@@ -2,9 +2,9 @@ import pytest
 from hypothesis import settings
 
 import ubss_core as ubss
+from ubss_core.base.threads import one_blas_thread
 from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.sources import SETS
-from ubss_core.threads import one_blas_thread
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")

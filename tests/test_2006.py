@@ -8,10 +8,10 @@ from scipy.linalg import null_space
 from scipy.optimize import minimize
 
 import ubss_core as ubss
-from ubss_core.directions import closest_pair
-from ubss_core.lp import minimum_lp
-from ubss_core.scenes.matrices import EQ_29, random_matrix, table_1
+from ubss_core.nullspace.lp import minimum_lp
+from ubss_core.scenes.matrices import EQ_29, table_1
 from ubss_core.separators.ggd_map import typical_size
+from ubss_core.signals.directions import closest_pair, random_matrix
 
 seeds = st.integers(0, 10_000)
 

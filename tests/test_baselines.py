@@ -8,7 +8,8 @@ from scipy.linalg import block_diag
 from scipy.optimize import linprog
 
 import ubss_core as ubss
-from ubss_core.scenes.matrices import EQ_29, random_matrix, table_1
+from ubss_core.scenes.matrices import EQ_29, table_1
+from ubss_core.signals.directions import random_matrix
 
 METHODS = ["l1", "focuss", "ggd-map", "mask", "subspace", "oracle-mask"]
 shapes = st.integers(2, 8).flatmap(lambda m: st.tuples(st.just(m), st.integers(m, 8)))

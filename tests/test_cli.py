@@ -10,8 +10,9 @@ from click.testing import CliRunner
 
 from ubss_core import Settings, files, score
 from ubss_core.cli import ubss
-from ubss_core.scenes import links, stages
+from ubss_core.scenes import links
 from ubss_core.scenes.matrices import EQ_29
+from ubss_core.studio import stages
 
 NAMES = ["é <b>one.wav", "two [2].wav", "three.wav", "=four.wav"]
 

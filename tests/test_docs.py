@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from ubss_core import Stft
-from ubss_core.paths import APP_ROOT
+from ubss_core.base.paths import APP_ROOT
 from ubss_core.scenes import links
 from ubss_core.separators.base import Problem
 

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from scipy import linalg, stats
 
 import ubss_core as ubss
-from ubss_core import ggd
-from ubss_core.scenes.matrices import EQ_29, random_matrix
+from ubss_core.nullspace import ggd
+from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.sources import SETS, sparse
-from ubss_core.stft import real_points
+from ubss_core.signals.directions import random_matrix
+from ubss_core.signals.stft import real_points
 
 
 def reference(beta, variance):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import ubss_core as ubss
-from ubss_core.directions import angles, closest_pair
-from ubss_core.scenes import detection, stages
-from ubss_core.scenes.lessons import LESSONS
+from ubss_core.signals.directions import angles, closest_pair
+from ubss_core.studio import detection, stages
+from ubss_core.studio.lessons import LESSONS
 
 
 class Seen:

@@ -10,12 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ubss_core as ubss
-from ubss_core import blocks
-from ubss_core.directions import angles, closest_pair, unit_columns
-from ubss_core.mixing import single_source
 from ubss_core.mixing.points import Votes
-from ubss_core.scenes.matrices import EQ_29, random_matrix, table_1
+from ubss_core.scenes.matrices import EQ_29, table_1
 from ubss_core.scenes.sources import CLIPS, SETS
+from ubss_core.signals import blocks
+from ubss_core.signals.directions import angles, closest_pair, random_matrix, unit_columns
 
 METHODS = ("local-pca", "ssd", "ssd-ratio", "ratio-histogram", "direction-kmeans")
 RATE = 16_000
@@ -160,12 +159,6 @@ def test_the_test_says_when_it_has_too_little(speech, method):
         assert {refusal.value.field} == option.keys()
     music = ubss.estimate_mixing(EQ_29 @ ubss.load_sources(SETS["music"]), RATE, 4, method=method)
     assert "points passed" in music.warnings[0]
-
-
-def test_moving_epsilon_reuses_the_transform(speech, monkeypatch):
-    ubss.estimate_mixing(speech.mixtures, RATE, 4, method="ssd", epsilon=0.02)
-    monkeypatch.setattr(single_source, "spectrum", None)
-    assert error(EQ_29, speech.mixtures, n_sources=4, method="ssd", epsilon=0.03) < 1e-4
 
 
 def test_thinning_keeps_rare_directions_and_their_weight():

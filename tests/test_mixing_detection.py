@@ -6,8 +6,8 @@ from scipy import signal
 
 import ubss_core as ubss
 from pages.figures import detect as figures
-from ubss_core.scenes import detection, stages
 from ubss_core.scenes.uploads import Upload
+from ubss_core.studio import detection, stages
 
 
 def test_the_picked_points_are_those_of_eq_7():

@@ -5,11 +5,11 @@ from zipfile import ZipFile
 
 from hatchling.builders.wheel import WheelBuilder
 
-from ubss_core.paths import APP_ROOT
+from ubss_core.base.paths import APP_ROOT
 
 USE = """
 import sys, ubss_core as ubss
-from ubss_core.paths import APP_ROOT
+from ubss_core.base.paths import APP_ROOT
 from streamlit.testing.v1 import AppTest
 assert APP_ROOT.name == "bundled" and (APP_ROOT / ".streamlit" / "config.toml").is_file()
 sources = ubss.load_sources(["sounds/bell", "sounds/car", "sounds/train"], 0.5)

@@ -8,11 +8,12 @@ from streamlit.testing.v1 import AppTest
 
 import app
 from ubss_core import Settings
-from ubss_core.paths import APP_ROOT
-from ubss_core.scenes import editing
+from ubss_core.base.paths import APP_ROOT
+from ubss_core.scenes import resizing
 from ubss_core.scenes.matrices import table_1
 from ubss_core.scenes.sources import CLIPS
 from ubss_core.scenes.uploads import Upload
+from ubss_core.studio import editing
 
 BRIEF = Settings().changed(seconds=1.5, n_iter=3, compared=["l1", "mask", "oracle-mask"])
 SCENE_PAGES = ["home", "mix", "detect", "learn", "separate", "compare"]
@@ -42,7 +43,7 @@ def opened(page, settings=BRIEF, uploads=()):
 
 SCENES = {
     "stereo with noise": BRIEF.changed(matrix=table_1(4), snr_db=20),
-    "fewer sources than channels": BRIEF.changed(**editing.with_source_count(BRIEF, 2)),
+    "fewer sources than channels": BRIEF.changed(**resizing.with_source_count(BRIEF, 2)),
     "the largest": BRIEF.changed(sources=CLIPS[:8], matrix=np.eye(8) + 0.2, seconds=0.5, epsilon=0.5),
     "synthetic, in time": BRIEF.changed(
         **editing.with_set(BRIEF, "sub- and super-Gaussian"), seconds=0.25, epsilon=0.2

@@ -20,7 +20,7 @@ from ubss_core.experiments.mixing_2009 import EQ_30
 from ubss_core.experiments.papers import EXPERIMENTS
 from ubss_core.experiments.report import report_files
 from ubss_core.experiments.runner import in_parallel
-from ubss_core.experiments.spread import summarise
+from ubss_core.plots.spread import summarise
 from ubss_core.scenes.matrices import EQ_29
 
 

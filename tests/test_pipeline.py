@@ -1,14 +1,18 @@
 """What every method must do, whatever it is given."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ubss_core as ubss
-from ubss_core import blocks
-from ubss_core.scenes.matrices import EQ_29, random_matrix, table_1
+from ubss_core.scenes.matrices import EQ_29, table_1
 from ubss_core.scenes.sources import CLIPS, SETS
+from ubss_core.signals import blocks
+from ubss_core.signals.directions import random_matrix
 
 RATE = 16_000
 BLIND = [name for name, method in ubss.SEPARATORS.items() if not method.oracle]
@@ -69,7 +73,7 @@ def test_as_many_or_fewer_sources_than_channels_are_recovered(method, n_sources)
 
 
 def test_a_very_large_result_is_float32(monkeypatch):
-    monkeypatch.setattr("ubss_core.pipeline.MAX_FLOAT64_VALUES", SHORT.size - 1)
+    monkeypatch.setattr("ubss_core.separators.running.MAX_FLOAT64_VALUES", SHORT.size - 1)
     sources = ubss.separate(EQ_29 @ SHORT, RATE, mixing=EQ_29, method="l1").sources
     assert sources.dtype == np.float32 and ubss.sir(EQ_29 @ SHORT, EQ_29 @ sources) > 100
 
@@ -156,6 +160,8 @@ def test_unusable_recordings_are_refused(method, case):
     [
         ({"sample_rate": None}, "sample rate"),
         ({"sample_rate": 192_000}, "96000 Hz"),
+        ({"sample_rate": 16_000.5}, "sample_rate must be a whole number"),
+        ({"method": "ggd-mmse", "n_iter": 2.5}, "n_iter must be a whole number"),
         ({"seed": -1}, "seed must be"),
         ({"n_sources": 9}, "1 to 8"),
         ({"method": "magic"}, "Choose from wiener-net"),
@@ -187,3 +193,47 @@ def test_blocks_leave_no_seam_and_swap_nothing(speech, monkeypatch, method, leas
         assert ubss.sir(whole[:, around], parts[:, around]) > least
     assert ubss.sir(speech.mixtures, EQ_29 @ parts) > 70
     assert done == sorted(done) and done[-1] == 1
+
+
+def test_the_library_never_loads_the_apps_cache():
+    use = (
+        "import sys, ubss_core as ubss; scene = ubss.Settings().changed(seconds=1); "
+        "ubss.sweep({'epsilon': [0.1]}, scene, seeds=1, jobs=1); "
+        "assert not [name for name in sys.modules if name.startswith(('ubss_core.studio', 'streamlit'))]"
+    )
+    subprocess.run([sys.executable, "-c", use], check=True)
+
+
+@pytest.mark.parametrize("method", ["l1", "mask"])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_images_and_residual_add_up_and_remix(method, dtype):
+    mixtures = (EQ_29 @ SHORT).astype(dtype)
+    result = ubss.separate(buffer := mixtures.copy(), RATE, mixing=EQ_29, method=method)
+    buffer[:] = 0  # the caller may reuse it
+    images = result.images
+    assert images.shape == (4, 3, SHORT.shape[1]) and images.dtype == result.residual.dtype == dtype
+    assert result.sample_rate == RATE and result.spatial.kind == "panned"
+    np.testing.assert_allclose(images[2], np.outer(EQ_29[:, 2], result.sources[2]), atol=1e-6)
+    np.testing.assert_allclose(images.sum(axis=0) + result.residual, mixtures, atol=1e-6)
+    np.testing.assert_allclose(result.remix([1, 1, 0.5, 1]), mixtures - images[2] / 2, atol=1e-6)
+    np.testing.assert_allclose(result.remix([0, 2, 0, 0], residual_gain=0), 2 * images[1], atol=1e-6)
+    assert (np.abs(result.residual).max() > 1e-3) == (method == "mask")
+    with pytest.raises(ubss.InputError, match="each of the 4 sources"):
+        result.remix([1, 1])
+
+
+def test_whole_numbers_may_come_as_floats():
+    whole = ubss.separate(EQ_29 @ VOICES, RATE, 4, method="ggd-mmse", n_iter=3, seed=2)
+    floats = ubss.separate(EQ_29 @ VOICES, 16e3, 4.0, method="ggd-mmse", n_iter=3.0, seed=2.0)
+    np.testing.assert_array_equal(whole.sources, floats.sources)
+    assert type(floats.sample_rate) is int
+
+
+@pytest.mark.parametrize("method", ["oracle-wiener", "oracle-mask"])
+def test_an_oracle_matches_an_estimated_matrix_to_its_references(method):
+    matrix = EQ_29 * [1, -3, 0.5, 2]
+    given, blind = (
+        ubss.separate(matrix @ VOICES, RATE, 4, mixing=mixing, method=method, references=VOICES).sources
+        for mixing in (matrix, None)
+    )
+    assert ubss.score(VOICES, blind).sir == pytest.approx(ubss.score(VOICES, given).sir, abs=0.3)

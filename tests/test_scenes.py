@@ -13,9 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ubss_core as ubss
-from ubss_core import InputError, Settings, cache
-from ubss_core.scenes import editing, links, snippets, stages
+from ubss_core import InputError, Settings
+from ubss_core.scenes import links, resizing
 from ubss_core.scenes.uploads import Upload
+from ubss_core.studio import cache, editing, snippets, stages
 
 STORED = Path(__file__).parent / "stored"
 BRIEF = Settings().changed(seconds=1.5)
@@ -110,7 +111,7 @@ def test_resizing_and_presets_always_give_a_usable_scene(steps):
             assert np.linalg.cond(chosen.matrix) < 5
         else:
             chosen = chosen.changed(
-                **(editing.with_channel_count, editing.with_source_count)[kind](chosen, count)
+                **(resizing.with_channel_count, resizing.with_source_count)[kind](chosen, count)
             )
             assert np.shape(chosen.matrix)[kind] == count
 

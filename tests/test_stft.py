@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ubss_core.stft import OVERLAPS, WINDOWS, Stft
+from ubss_core.signals.stft import OVERLAPS, WINDOWS, Stft
 
 
 @pytest.mark.parametrize("window", WINDOWS)

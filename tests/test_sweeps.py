@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 import ubss_core as ubss
 from ubss_core.cli import ubss as command_line
 from ubss_core.cli.sweep import command
-from ubss_core.directions import angles, closest_pair
 from ubss_core.experiments.axes import AXES, parse_values, set_on
 from ubss_core.experiments.sweeps import Sweep
-from ubss_core.scenes import links, stages
+from ubss_core.scenes import links
 from ubss_core.scenes.matrices import table_1
+from ubss_core.signals.directions import angles, closest_pair
+from ubss_core.studio import stages
 
 SHORT = ubss.Settings().changed(seconds=1, method="l1")
 

@@ -6,13 +6,14 @@ from hypothesis import strategies as st
 
 import ubss_core as ubss
 from tools.training.loss import judge
+from ubss_core.base.progress import no_progress
 from ubss_core.scenes.sources import SETS
 from ubss_core.separators import wiener_net, wiener_nmf
 from ubss_core.separators.base import Problem
-from ubss_core.separators.wiener.local import Scene, SineStft, local_sources, smoothed
-from ubss_core.separators.wiener.posterior import WienerFilter
+from ubss_core.separators.wiener.filter import WienerFilter
+from ubss_core.separators.wiener.local import Stretch, local_sources, smoothed
 from ubss_core.separators.wiener.stage import Stage
-from ubss_core.stft import Stft
+from ubss_core.signals.stft import SineStft, Stft
 
 RATE = 16_000
 ANGLES = np.radians([15, 40, 70])
@@ -70,10 +71,10 @@ def test_nmf_finds_the_low_rank_part_of_a_noisy_matrix():
 
 
 def test_training_gradient_matches_finite_differences(voices):
-    scene = Scene.of(STEREO @ voices[:, :8000], STEREO, RATE)
-    stft, truth = scene.stft(32), voices[:, :8000] / scene.gains
-    mixtures, sources = (stft.forward(x.astype(float)) for x in (scene.mixtures, local_sources(scene)))
-    stage = Stage.of(mixtures, sources, scene.mixing, 32)
+    stretch = Stretch.of(STEREO @ voices[:, :8000], STEREO, RATE)
+    stft, truth = stretch.stft(32), voices[:, :8000] / stretch.gains
+    mixtures, sources = (stft.forward(x.astype(float)) for x in (stretch.mixtures, local_sources(stretch)))
+    stage = Stage.of(mixtures, sources, stretch.mixing, 32)
     answer = np.random.default_rng(0).normal(0.3, 0.3, stage.features[:, :2].shape)
     gradient = judge(stage, answer, truth, stft, RATE)[2]
     for output in np.eye(2):
@@ -160,10 +161,10 @@ def test_tiles_leave_no_seams(voices, monkeypatch):
         def run(self, _, inputs):
             return [0.2 * (inputs["features"][:, [1, 12]] + inputs["features"][:, [10, 14]])]
 
-    scene, schedule = Scene.of(STEREO @ voices, STEREO, RATE), [(32, 8000), (128, 2000)]
-    whole = wiener_net.estimate(scene, NearSighted(), schedule)
+    stretch, schedule = Stretch.of(STEREO @ voices, STEREO, RATE), [(32, 8000), (128, 2000)]
+    whole = wiener_net.estimate(stretch, no_progress, NearSighted(), schedule)
     monkeypatch.setattr(wiener_net, "TILE_POINTS", 10_000)
-    assert np.abs(wiener_net.estimate(scene, NearSighted(), schedule) - whole).max() < 1e-3
+    assert np.abs(wiener_net.estimate(stretch, no_progress, NearSighted(), schedule) - whole).max() < 1e-3
 
 
 def test_weights_are_small_enough_to_ship():

@@ -9,10 +9,11 @@ import numpy as np
 import soundfile
 
 import ubss_core as ubss
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
 from ubss_core.mixing.fit import check_fit
-from ubss_core.scenes.matrices import EQ_29, random_matrix
+from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.sources import CLIP_RATE, SETS
+from ubss_core.signals.directions import random_matrix
 
 METHODS = ("local-pca", "ssd", "ssd-ratio", "ratio-histogram", "direction-kmeans")
 

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 import ubss_core as ubss
-from ubss_core import ggd
-from ubss_core.directions import angles, closest_pair, unit_columns
+from ubss_core.base.arrays import Array
 from ubss_core.experiments.paper_2006 import SAMPLES, TABLE_2_KINDS, voices
 from ubss_core.experiments.recordings import SSD_IN_NOISE, recordings
 from ubss_core.experiments.synthetic_2009 import table_1_sources
-from ubss_core.kinds import Array
-from ubss_core.lp import minimum_lp
 from ubss_core.mixing.base import Observation
 from ubss_core.mixing.single_source import picked_blocks
-from ubss_core.scenes.matrices import EQ_29, random_matrix, table_1
+from ubss_core.nullspace import ggd
+from ubss_core.nullspace.lp import minimum_lp
+from ubss_core.scenes.matrices import EQ_29, table_1
 from ubss_core.scenes.sources import CLIP_RATE, SETS, SYNTHETIC, sparse
-from ubss_core.stft import real_points
+from ubss_core.signals.directions import angles, closest_pair, random_matrix, unit_columns
+from ubss_core.signals.stft import real_points
 
 Rows = Iterator[dict[str, Any]]
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ubss_core.paths import APP_ROOT
+from ubss_core.base.paths import APP_ROOT
 
 
 @contextmanager

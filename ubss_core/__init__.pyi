@@ -1,5 +1,5 @@
 from . import listening as listening
-from .errors import InputError as InputError
+from .base.errors import InputError as InputError
 from .experiments.papers import EXPERIMENTS as EXPERIMENTS
 from .experiments.papers import reproduce as reproduce
 from .experiments.sweeps import sweep as sweep
@@ -12,16 +12,17 @@ from .metrics import Scores as Scores
 from .metrics import align_mixing as align_mixing
 from .metrics import bss_eval as bss_eval
 from .metrics import image_sdr as image_sdr
-from .metrics import kurtosis as kurtosis
 from .metrics import mixing_error as mixing_error
 from .metrics import score as score
 from .metrics import sir as sir
 from .mixing.base import MixingEstimate as MixingEstimate
-from .pipeline import Separation as Separation
 from .pipeline import estimate_mixing as estimate_mixing
 from .pipeline import separate as separate
 from .scenes.scene import Scene as Scene
 from .scenes.scene import mix as mix
 from .scenes.settings import Settings as Settings
 from .scenes.sources import load_sources as load_sources
-from .stft import Stft as Stft
+from .separation import Separation as Separation
+from .signals.statistics import kurtosis as kurtosis
+from .signals.stft import Stft as Stft
+from .spatial.panned import Panned as Panned

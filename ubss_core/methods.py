@@ -6,7 +6,7 @@ from importlib import import_module
 from inspect import signature
 from typing import Any
 
-from ubss_core.errors import InputError
+from ubss_core.base.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,24 @@ class Method:
     own_stft: bool = False  # it chooses its own windows; such a separator needs audio
     oracle: bool = False  # it is shown the true sources
     counts: bool = False  # an estimator that can count the sources
+    models: tuple[str, ...] = ("panned",)  # the spatial models that a separator accepts
+
+    def refusal(self, model: str, domain: str, *, has_truth: bool = True) -> str | None:
+        """Why this separator can't run with that spatial model in that domain, or None if it can."""
+        if model not in self.models:
+            others = [
+                name for name, other in SEPARATORS.items() if model in other.models and not other.oracle
+            ]
+            return f"{self.name} can't work with a {model} model. Use one of {', '.join(others)}."
+        if self.own_stft and domain == "time":
+            return f"{self.name} works only in the STFT domain. Use that, or {BEST_SEPARATOR['time']}."
+        if self.oracle and not has_truth:
+            return f"{self.name} is an oracle: it needs the true sources. Give them, or pick another method."
+        return None
+
+    def check(self, model: str, domain: str, *, has_truth: bool = True) -> None:
+        if reason := self.refusal(model, domain, has_truth=has_truth):
+            raise InputError(reason, "method")
 
     def load(self) -> Callable[..., Any]:
         module, function = self.entry.split(":")
@@ -27,6 +45,10 @@ class Method:
     def options(self) -> tuple[str, ...]:
         """The names of its keyword options."""
         return tuple(signature(self.load()).parameters)[1:]
+
+    def own(self, options: dict[str, Any]) -> dict[str, Any]:
+        """Those of `options` that it takes."""
+        return {name: options[name] for name in self.options if name in options}
 
 
 def _table(*methods: Method) -> dict[str, Method]:
@@ -80,3 +102,15 @@ def look_up(table: dict[str, Method], name: str) -> Method:
         field = "method" if table is SEPARATORS else "mixing_method"
         raise InputError(f"Unknown {field} {name!r}. Choose from {', '.join(table)}.", field)
     return table[name]
+
+
+def check_options(options: dict[str, Any], *methods: Method) -> None:
+    """Refuse an option that none of the methods takes, and say which method does."""
+    known = [name for method in methods for name in method.options]
+    unknown = [name for name in options if name not in known]
+    if not unknown:
+        return
+    name, names = unknown[0], " with ".join(method.name for method in methods)
+    takers = [m.name for m in (*SEPARATORS.values(), *MIXING_METHODS.values()) if name in m.options]
+    remedy = f"It is for {' and '.join(takers)}" if takers else f"Its options: {', '.join(known) or 'none'}"
+    raise InputError(f"{names} has no option {name!r}. {remedy}.", name)

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 
-from ubss_core.blocks import spans
-from ubss_core.checks import as_signals
-from ubss_core.directions import unit_columns
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array, Progress, no_progress
-from ubss_core.threads import one_blas_thread
+from ubss_core.base.arrays import Array
+from ubss_core.base.checks import as_signals
+from ubss_core.base.errors import InputError
+from ubss_core.base.progress import Progress, no_progress
+from ubss_core.base.threads import one_blas_thread
+from ubss_core.signals.blocks import spans
+from ubss_core.signals.directions import unit_columns
 
 CEILING_DB = 150.0  # exact recovery would score infinity
 BSS_EVAL_TAPS = 512
@@ -105,13 +106,22 @@ def image_sdr(references: Array, true_mixing: Array, estimates: Array, mixing: A
     return pairs[linear_sum_assignment(np.nan_to_num(pairs), True)]
 
 
+def pair_columns(first: Array, second: Array) -> Array:
+    """For each column of (m, M), the index of its partner in (m, K), or -1 if none was left: (M,)."""
+    rows, columns = linear_sum_assignment(np.abs(unit_columns(first).T @ unit_columns(second)), maximize=True)
+    partners = np.full(first.shape[1], -1)
+    partners[rows] = columns
+    return partners
+
+
 def align_mixing(true_mixing: ArrayLike, estimate: ArrayLike) -> Array:
     """The estimate (m, K) as unit columns in the true matrix's order and sign, (m, M); zero if missing."""
     truth, found = (unit_columns(np.asarray(matrix, dtype=float)) for matrix in (true_mixing, estimate))
-    cosines = truth.T @ found
-    rows, columns = linear_sum_assignment(np.abs(cosines), True)
     aligned = np.zeros(truth.shape)
-    aligned[:, rows] = found[:, columns] * np.where(cosines[rows, columns] < 0, -1, 1)
+    for source, partner in enumerate(pair_columns(truth, found)):
+        if partner >= 0:
+            column = found[:, partner]
+            aligned[:, source] = column if truth[:, source] @ column >= 0 else -column
     return aligned
 
 
@@ -120,15 +130,6 @@ def mixing_error(true_mixing: ArrayLike, estimate: ArrayLike) -> float:
     truth = unit_columns(np.asarray(true_mixing, dtype=float))
     aligned = align_mixing(truth, estimate)
     return float(np.sum((truth - aligned) ** 2) / truth.shape[1])  # eq. 31
-
-
-def kurtosis(signals: ArrayLike) -> Array:
-    """Excess kurtosis along the last axis: negative is sub-Gaussian. A constant signal gives 0."""
-    values = np.asarray(signals, dtype=float)
-    squares = (values - values.mean(axis=-1, keepdims=True)) ** 2
-    variance = squares.mean(axis=-1, keepdims=True)
-    fourth = np.mean((squares / np.where(variance > 0, variance, 1)) ** 2, axis=-1)
-    return np.where(variance[..., 0] > 0, fourth - 3, 0.0)  # 2006, eq. 18
 
 
 def _energy(signals: Array) -> Array:

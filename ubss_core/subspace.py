@@ -1,15 +1,14 @@
 """The solutions of x = A s: every one is s = A⁺x + V z (2009, section III)."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
+from ubss_core.signals.blocks import in_spans
 
 SINGULAR = 1e-8  # the volume below which unit columns count as dependent
-CACHE_VALUES = 1 << 16  # working arrays of this size stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -46,12 +45,6 @@ class Bases:
         return cls(columns[keep], np.linalg.inv(squares[keep]), volumes[keep])
 
 
-def in_chunks(solve: Callable[[Array], Array], points: Array, values_per_point: int) -> Array:
-    """Apply `solve`, (m, points) -> (rows, points), to a cache-sized run of points at a time."""
-    step = max(64, CACHE_VALUES // values_per_point)
-    return np.concatenate([solve(points[:, i : i + step]) for i in range(0, points.shape[1], step)], axis=1)
-
-
 def sparsest(mixtures: Array, mixing: Array, exponent: float | Array = 1.0) -> Array:
     """The basis solution with the least Σ|s|^p. Real or complex (m, points) -> (M, points).
 
@@ -74,4 +67,4 @@ def sparsest(mixtures: Array, mixing: Array, exponent: float | Array = 1.0) -> A
         sources[bases.columns[best].T, each] = solutions[best, :, each].T
         return sources
 
-    return in_chunks(solve, mixtures, n_bases * n_channels)
+    return in_spans(solve, mixtures, n_bases * n_channels)

@@ -10,7 +10,7 @@ function loadPlotly() {
   return window.ubssPlotly;
 }
 
-function template(element) {
+function template(element, colours) {
   const { color, fontFamily } = getComputedStyle(element);
   const grid = "rgba(128,128,128,0.22)";
   const axis = { gridcolor: grid, zerolinecolor: "rgba(128,128,128,0.5)", automargin: true, title: { standoff: 8 } };
@@ -20,7 +20,7 @@ function template(element) {
   return {
     layout: {
       font: { color, family: fontFamily, size: 14 },
-      colorway: ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a63d2", "#8c8c8c"],
+      colorway: colours,
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",
       margin: { l: 10, r: 10, t: 34, b: 10 },
@@ -70,7 +70,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
       layout.scene.camera = structuredClone(cameras[shared] ?? layout.scene.camera);
     }
     element.stopPlaying?.();
-    await Plotly.react(element, traces, { uirevision: "kept", ...layout, template: template(element) }, CONFIG);
+    await Plotly.react(element, traces, { uirevision: "kept", ...layout, template: template(element, data.colours) }, CONFIG);
     if (shared) shareCamera(element, shared);
     element.removeAllListeners("plotly_click");
     if (data.picks) {

@@ -1,8 +1,8 @@
 """One bar a method."""
 
-from pages.ui.plot import Figure
-from ubss_core.colours import method_colour
-from ubss_core.scenes.stages import Outcome
+from ubss_core.plots.colours import method_colour
+from ubss_core.plots.figures import Figure
+from ubss_core.scenes.runs import Outcome
 
 
 def bars(outcomes: dict[str, Outcome]) -> Figure:

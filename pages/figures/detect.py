@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from pages.ui.plot import Figure
 from pages.ui.text import for_plot
-from ubss_core.colours import COLOURS, NEUTRAL, method_colour
-from ubss_core.directions import unit_columns
-from ubss_core.kinds import Array
-from ubss_core.scenes.detection import Detection
+from ubss_core.base.arrays import Array
+from ubss_core.plots.colours import COLOURS, NEUTRAL, method_colour
+from ubss_core.plots.figures import Figure
+from ubss_core.signals.directions import unit_columns
+from ubss_core.studio.detection import Detection
 
 ACCENT = method_colour("ssd")
 EYE = {"x": 0.65, "y": 0.72, "z": 0.9}

@@ -7,8 +7,8 @@ import pandas as pd
 
 from pages.ui.text import for_plot
 from ubss_core.experiments.axes import AXES
-from ubss_core.experiments.figures import MATRIX_ERROR, SIR, Figure, axis, compare, figure
 from ubss_core.experiments.sweeps import Sweep
+from ubss_core.plots.figures import MATRIX_ERROR, SIR, Figure, axis, compare, figure
 
 MEASURES = {"sir_db": "SIR (dB)", "mixing_error": "Matrix error"}
 FAILED = "#d9480f"

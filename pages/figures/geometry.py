@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ubss_core.colours import COLOURS, NEUTRAL, method_colour
-from ubss_core.experiments.figures import Figure, axis, figure
-from ubss_core.geometry import Line
+from ubss_core.plots.colours import COLOURS, NEUTRAL, method_colour
+from ubss_core.plots.figures import Figure, axis, figure
+from ubss_core.studio.geometry import Line
 
 # Each answer's label, the method that gives it, and a symbol that 2-D and 3-D plots both have
 ANSWERS = {

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ubss_core.colours import COLOURS, NEUTRAL
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
+from ubss_core.plots.colours import COLOURS, NEUTRAL
 
 
 def _svg(shapes: list[str]) -> str:

@@ -11,19 +11,20 @@ from pages.listening import manage
 from pages.listening.routes import READY_MADE_PATH
 from pages.ui import frame, state
 from pages.ui.text import for_markdown
-from ubss_core import limits
-from ubss_core.errors import InputError
+from ubss_core.base import limits
+from ubss_core.base.errors import InputError
+from ubss_core.base.progress import Progress, part_of
 from ubss_core.files import read_audio
-from ubss_core.kinds import Progress, part_of
 from ubss_core.listening import protocol, stimuli
-from ubss_core.listening.material import Material, from_files, from_scene
+from ubss_core.listening.material import Material, from_files
 from ubss_core.listening.protocol import KINDS, Kind
-from ubss_core.listening.ready_made import METHODS
 from ubss_core.listening.store import Store
 from ubss_core.methods import SEPARATORS
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.sources import SETS
 from ubss_core.scenes.uploads import Upload
+from ubss_core.studio.excerpts import from_scene
+from ubss_core.studio.ready_made import METHODS
 
 CURRENT = "Current scene"
 CAPTIONS = {

@@ -9,8 +9,8 @@ import streamlit as st
 from pages.listening import access, manage
 from pages.ui.text import for_markdown
 from ubss_core.listening.protocol import KINDS
-from ubss_core.listening.sharing import is_loopback
 from ubss_core.listening.store import Store, StoredTest
+from ubss_core.studio.sharing import is_loopback
 
 # Large enough to type from the back of a room; one click selects it.
 LINK = (

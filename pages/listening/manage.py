@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.ui.text import for_markdown
-from ubss_core.errors import InputError
+from ubss_core.base.errors import InputError
 from ubss_core.listening.protocol import Response, finishers
 from ubss_core.listening.store import NotFound, Store, StoredTest, Unavailable
 

@@ -8,12 +8,12 @@ from pages.listening import figures, manage
 from pages.listening.figures import label
 from pages.ui.plot import plot
 from pages.ui.text import for_markdown
-from ubss_core.cache import remember
 from ubss_core.listening import analysis
 from ubss_core.listening.export import ratings_csv
 from ubss_core.listening.protocol import KINDS, REFERENCE, Design, Response
 from ubss_core.listening.screening import exclusions
 from ubss_core.listening.store import Store, StoredTest
+from ubss_core.studio.cache import remember
 
 ALL = "All excerpts"
 

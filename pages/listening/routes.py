@@ -15,10 +15,11 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from pages.listening import access
-from ubss_core.errors import InputError
-from ubss_core.listening import delivery, protocol, sharing
+from ubss_core.base.errors import InputError
+from ubss_core.base.paths import ASSETS
+from ubss_core.listening import delivery, protocol
 from ubss_core.listening.store import Closed, Listener, NotFound, Store, StoredTest, Unavailable
-from ubss_core.paths import ASSETS
+from ubss_core.studio import sharing
 
 READY_MADE_PATH = "/t/ready-made"
 MAX_BODY_BYTES = 16_000
@@ -124,7 +125,7 @@ def answer(request: Request, body: bytes) -> Response:
 def ready_made(request: Request, body: bytes) -> Response:
     if not access.is_teacher(request.headers, request.cookies):
         return _json({"error": access.NEEDS_KEY}, 403)
-    from ubss_core.listening.ready_made import ready_made_test  # the separators stay off the first screen
+    from ubss_core.studio.ready_made import ready_made_test  # the separators stay off the first screen
 
     return _json({"code": ready_made_test(Store())})
 

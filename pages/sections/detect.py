@@ -7,10 +7,10 @@ import streamlit as st
 
 from pages.ui import controls, state
 from pages.ui.text import swatch
-from ubss_core.directions import angles, unit_columns
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array
-from ubss_core.scenes import stages
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
+from ubss_core.signals.directions import angles, unit_columns
+from ubss_core.studio import stages
 
 EPSILONS = (*(round(step * 10.0**power, 6) for power in range(-4, 0) for step in (1, 1.5, 2, 3, 5, 7)), 1.0)
 LOUDEST = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)

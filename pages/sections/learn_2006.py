@@ -8,9 +8,10 @@ from pages.ui import controls, frame, state
 from pages.ui.plot import plot
 from ubss_core import metrics
 from ubss_core.mixing.natural_gradient import BATCH
-from ubss_core.scenes import snippets, stages
 from ubss_core.scenes.matrices import table_1
+from ubss_core.scenes.runs import source_names
 from ubss_core.scenes.settings import Settings
+from ubss_core.studio import snippets, stages
 
 METHOD = {"mixing_method": "natural-gradient", "method": "ggd-map", "true_matrix": False}
 TABLE_2 = {
@@ -35,7 +36,7 @@ def show(settings: Settings) -> None:
     if estimate.detail is None:
         return
     scene, columns, exponents = frame.scene(own), estimate.detail.columns, estimate.detail.exponents
-    names = stages.source_names(scene, columns.shape[2])
+    names = source_names(scene, columns.shape[2])
     # With a dead or repeated channel left out, the history is no longer in the true matrix's space.
     truth = scene.mixing if columns.shape[1] == len(scene.mixtures) else None
     if truth is not None:

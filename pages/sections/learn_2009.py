@@ -13,13 +13,15 @@ from pages.ui.player import player
 from pages.ui.plot import plot
 from pages.ui.text import decibels, swatch
 from pages.ui.tracks import source_tracks
-from ubss_core.cache import remember
-from ubss_core.errors import InputError
-from ubss_core.ggd import MAX_BETA, Ggd
-from ubss_core.kinds import Array
-from ubss_core.scenes import learning, snippets, stages
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
+from ubss_core.nullspace.ggd import MAX_BETA, Ggd
+from ubss_core.scenes.arguments import run_key
+from ubss_core.scenes.runs import Outcome, source_names
 from ubss_core.scenes.settings import Settings
 from ubss_core.separators.ggd_mmse import Learned
+from ubss_core.studio import learning, snippets, stages
+from ubss_core.studio.cache import remember
 
 SLOW_RUN_SECONDS = 3  # "Run EM" is paced to last this long, so that a class can follow it
 REDRAW_SECONDS = 0.15
@@ -57,13 +59,13 @@ def show(shared: Settings) -> None:
     frame.footer(snippets.learn(settings), next_page=("separate", "Next: use the densities to separate"))
 
 
-def _run_and_draw(settings: Settings, slowly: bool) -> stages.Outcome:
+def _run_and_draw(settings: Settings, slowly: bool) -> Outcome:
     chart, scene = LivePlot("em-curves", 390), frame.scene(settings)
     due = time.monotonic() + REDRAW_SECONDS
 
     def draw(learned: Learned) -> None:
         truth = learning.true_marginals(settings, state.uploads(), learned.unit)
-        names = stages.source_names(scene, learned.beta.shape[1])
+        names = source_names(scene, learned.beta.shape[1])
         chart.draw(figures.curves(learned, truth.fitted if truth else None, names, settings.n_iter))
 
     def watch(learned: Learned) -> None:
@@ -84,7 +86,7 @@ def _run_and_draw(settings: Settings, slowly: bool) -> stages.Outcome:
     return outcome
 
 
-def _step(settings: Settings, outcome: stages.Outcome) -> None:
+def _step(settings: Settings, outcome: Outcome) -> None:
     learned: Learned = outcome.separation.model
     last, rate = settings.n_iter, outcome.scene.sample_rate
     slider, score = st.columns([4, 1], gap="large", vertical_alignment="center")
@@ -94,13 +96,13 @@ def _step(settings: Settings, outcome: stages.Outcome) -> None:
     if then.scores:
         score.metric("SIR at this step", decibels(then.scores.sir))
     marginals = learning.true_marginals(settings, state.uploads(), learned.unit) or remember(
-        ("estimated marginals", stages.run_key(settings)),
+        ("estimated marginals", run_key(settings)),
         lambda: learning.marginals(settings, outcome.separation.sources, rate, learned.unit),
     )
     plot(figures.densities(marginals, learned.at(step), outcome.names), "densities", height=250)
     whose = "true" if then.scores else "estimated"
     st.caption(f"Bars: each {whose} source's histogram, on a log scale. Lines: the densities at this step.")
-    player(source_tracks(then), rate, "learn", identity=stages.run_key(frozen), spectrograms=False)
+    player(source_tracks(then), rate, "learn", identity=run_key(frozen), spectrograms=False)
 
 
 def _shapes() -> None:

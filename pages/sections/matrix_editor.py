@@ -8,12 +8,12 @@ from pages.ui import controls, frame, state
 from pages.ui.grid import number_grid
 from pages.ui.plot import plot
 from pages.ui.text import swatch
-from ubss_core import limits
-from ubss_core.directions import closest_pair
-from ubss_core.errors import InputError
+from ubss_core.base import limits
+from ubss_core.base.errors import InputError
 from ubss_core.files import parse_matrix
-from ubss_core.scenes import editing
 from ubss_core.scenes.settings import Settings
+from ubss_core.signals.directions import closest_pair
+from ubss_core.studio import editing
 
 PRESETS = {"eq-29": "2009, eq. 29", "table-1": "2006, Table 1", "random": "Random"}
 SNRS_DB = (None, *map(float, range(0, 45, 5)))

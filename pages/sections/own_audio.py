@@ -6,11 +6,11 @@ import streamlit as st
 
 from pages.ui import controls, frame, state
 from pages.ui.text import for_markdown
-from ubss_core import limits
-from ubss_core.errors import InputError
-from ubss_core.scenes import editing
+from ubss_core.base import limits
+from ubss_core.base.errors import InputError
 from ubss_core.scenes.settings import UPLOAD, Settings
 from ubss_core.scenes.uploads import Upload
+from ubss_core.studio import editing
 
 
 def uploaders(settings: Settings) -> None:

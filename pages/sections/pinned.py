@@ -6,7 +6,7 @@ from pages.ui import frame, state
 from pages.ui.player import player
 from pages.ui.text import decibels, for_markdown
 from pages.ui.tracks import source_tracks
-from ubss_core.scenes import stages
+from ubss_core.scenes.arguments import run_key
 from ubss_core.scenes.settings import Settings
 
 
@@ -16,7 +16,7 @@ def show() -> None:
         return
     with st.container(border=True):
         st.header("Before and after", anchor="pinned")
-        if stages.run_key(before) == stages.run_key(after):
+        if run_key(before) == run_key(after):
             st.markdown("This result is pinned. Change anything, on any page, to hear it beside the new one.")
             return
         st.markdown(_differences(before, after))
@@ -26,7 +26,7 @@ def show() -> None:
         for when, outcome in outcomes.items():
             group = f"{when}: SIR {decibels(outcome.scores.sir)}" if outcome.scores else when
             tracks += source_tracks(outcome, rate, group)
-        player(tracks, rate, "pinned", identity=(stages.run_key(before), stages.run_key(after)))
+        player(tracks, rate, "pinned", identity=(run_key(before), run_key(after)))
         st.button("Go back to before", on_click=state.load, args=(before,), icon=":material/undo:")
 
 

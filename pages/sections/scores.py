@@ -5,9 +5,12 @@ import streamlit as st
 
 from pages.ui import frame
 from ubss_core import metrics
-from ubss_core.cache import remember
-from ubss_core.scenes import stages
+from ubss_core.scenes.arguments import run_key
+from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.settings import Settings
+from ubss_core.signals.statistics import kurtosis
+from ubss_core.studio import stages
+from ubss_core.studio.cache import remember
 
 SIR_HELP = "The sources' energy over the error's, after matching order, sign and scale (2009, eq. 28)."
 COLUMNS = {
@@ -22,17 +25,15 @@ COLUMNS = {
 }
 
 
-def per_source(settings: Settings, outcome: stages.Outcome) -> None:
+def per_source(settings: Settings, outcome: Outcome) -> None:
     bss, truth, scores = _bss(settings, outcome), outcome.scene.sources, outcome.scores
     if bss and scores and truth is not None:
-        ours, theirs = remember(
-            ("kurtosis", stages.run_key(settings)), lambda: metrics.kurtosis([scores.matched, truth])
-        )
+        ours, theirs = remember(("kurtosis", run_key(settings)), lambda: kurtosis([scores.matched, truth]))
         figures = {"SIR (eq. 28)": scores.source_sir, "SDR": bss.sdr, "SIR": bss.sir, "SAR": bss.sar}
         _table({"Source": outcome.names} | figures | {"Kurtosis": ours, "True kurtosis": theirs})
 
 
-def per_method(runs: dict[str, tuple[Settings, stages.Outcome]]) -> None:
+def per_method(runs: dict[str, tuple[Settings, Outcome]]) -> None:
     """BSS Eval is the mean over the sources that have a score."""
     rows = []
     for label, (settings, outcome) in runs.items():
@@ -47,7 +48,7 @@ def per_method(runs: dict[str, tuple[Settings, stages.Outcome]]) -> None:
     _table(rows)
 
 
-def _bss(settings: Settings, outcome: stages.Outcome) -> metrics.BssEval | None:
+def _bss(settings: Settings, outcome: Outcome) -> metrics.BssEval | None:
     with frame.working(f"Scoring {settings.method}…") as progress:
         return stages.bss_scores(settings, outcome, progress)
 

@@ -4,18 +4,19 @@ import streamlit as st
 
 from pages.ui import controls, state
 from pages.ui.text import swatch
-from ubss_core import limits
-from ubss_core.paths import ASSETS
-from ubss_core.scenes import editing
+from ubss_core.base import limits
+from ubss_core.base.paths import ASSETS
+from ubss_core.scenes import resizing
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.sources import BUILT_IN, SETS, title
+from ubss_core.studio import editing
 
 
 def show(settings: Settings) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         for label, count, most, edit in (
-            ("Sources", len(settings.sources), limits.MAX_SOURCES, editing.with_source_count),
-            ("Channels", len(settings.matrix), limits.MAX_CHANNELS, editing.with_channel_count),
+            ("Sources", len(settings.sources), limits.MAX_SOURCES, resizing.with_source_count),
+            ("Channels", len(settings.matrix), limits.MAX_CHANNELS, resizing.with_channel_count),
         ):
             key = controls.follow(f"count-{label}", count)
             resize = lambda edit=edit, key=key: state.edit(edit, st.session_state[key])  # noqa: E731

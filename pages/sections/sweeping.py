@@ -8,7 +8,8 @@ import streamlit as st
 
 from ubss_core.experiments.base import Row
 from ubss_core.experiments.sweeps import Sweep
-from ubss_core.scenes.stages import Uploads
+from ubss_core.scenes.uploads import Uploads
+from ubss_core.studio import stages
 
 UNWATCHED_SECONDS = 5.0  # after this the visitor has left, and the sweep waits for their return
 FIRST_WAIT_SECONDS = 0.1
@@ -44,7 +45,7 @@ class Sweeping:
     def _work(self) -> None:
         left = [point for point in self.points if self._key(point) not in self.rows]
         try:
-            with closing(self.plan.run(left, self.uploads, threads=True)) as rows:
+            with closing(self.plan.run(left, self.uploads, stages.sweep_figures, threads=True)) as rows:
                 for row in rows:
                     self.rows[self._key(row)] = row
                     if self.stopped.is_set() or monotonic() > self._watched + UNWATCHED_SECONDS:

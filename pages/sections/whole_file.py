@@ -6,16 +6,16 @@ import streamlit as st
 
 from pages.ui import frame, state
 from ubss_core import pipeline
-from ubss_core.cache import turn_at
 from ubss_core.files.results import results_zip
-from ubss_core.scenes import stages
+from ubss_core.scenes.arguments import blind_arguments
 from ubss_core.scenes.settings import Settings
+from ubss_core.studio.cache import turn_at
 
 ONE_AT_A_TIME = Semaphore()  # a whole file can take a gigabyte
 
 
 def show(settings: Settings) -> None:
-    upload, options = state.uploads()[settings.audio_keys[0]], stages.blind_arguments(settings)
+    upload, options = state.uploads()[settings.audio_keys[0]], blind_arguments(settings)
     wanted = (upload.key, options)
     st.header("Now the whole file", anchor=False)
     st.markdown(

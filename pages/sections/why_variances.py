@@ -5,10 +5,10 @@ import streamlit as st
 
 from pages.ui.plot import plot
 from pages.ui.text import for_plot
-from ubss_core.colours import COLOURS, NEUTRAL
+from ubss_core.plots.colours import COLOURS, NEUTRAL
+from ubss_core.plots.spectrogram import loudest_bin
+from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.settings import Settings
-from ubss_core.scenes.stages import Outcome
-from ubss_core.spectrogram import loudest_bin
 
 
 def show(settings: Settings, outcome: Outcome, index: int) -> None:

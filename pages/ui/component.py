@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from ubss_core.paths import ASSETS
+from ubss_core.base.paths import ASSETS
 
 
 @cache

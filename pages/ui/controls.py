@@ -8,9 +8,9 @@ import streamlit as st
 from pages.ui import state
 from pages.ui.text import for_markdown
 from ubss_core.methods import MIXING_METHODS, SEPARATORS
-from ubss_core.scenes import comparison
-from ubss_core.scenes.stages import uses_true_matrix
-from ubss_core.stft import OVERLAPS, WINDOWS
+from ubss_core.signals.stft import OVERLAPS, WINDOWS
+from ubss_core.studio import comparison
+from ubss_core.studio.stages import uses_true_matrix
 
 # For a page's own control, keyed "view-…": it survives page switches and travels in the link.
 IN_LINK: dict[str, Any] = {"persist_state": "session", "bind": "query-params"}

@@ -10,13 +10,14 @@ from streamlit.navigation.page import StreamlitPage
 
 from pages.ui import controls, reminder, state, toolbar
 from pages.ui.text import for_markdown
-from ubss_core.errors import InputError
-from ubss_core.kinds import Progress
-from ubss_core.paths import ASSETS
-from ubss_core.scenes import stages
+from ubss_core.base.errors import InputError
+from ubss_core.base.paths import ASSETS
+from ubss_core.base.progress import Progress
+from ubss_core.base.threads import one_blas_thread
+from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene
 from ubss_core.scenes.settings import Settings
-from ubss_core.threads import one_blas_thread
+from ubss_core.studio import stages
 
 PATIENCE_SECONDS = 0.3  # shorter work shows no progress bar
 TICK_SECONDS = 0.05
@@ -75,7 +76,7 @@ def scene(settings: Settings) -> Scene:
     return stages.build_scene(settings, state.uploads())
 
 
-def outcome(settings: Settings) -> stages.Outcome:
+def outcome(settings: Settings) -> Outcome:
     """The cached run for these settings, with progress while it is computed."""
     with working(f"Separating with {settings.method}…") as progress:
         return stages.run(settings, state.uploads(), progress)

@@ -6,8 +6,8 @@ import numpy as np
 import streamlit as st
 
 from pages.ui import controls, state
+from ubss_core.base.arrays import Array
 from ubss_core.files.matrix import parse_number
-from ubss_core.kinds import Array
 
 
 def number_grid(

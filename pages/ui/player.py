@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pages.ui.component import mount
-from ubss_core.cache import remember
-from ubss_core.colours import NEUTRAL
-from ubss_core.kinds import Array
-from ubss_core.spectrogram import mel_levels
+from ubss_core.base.arrays import Array
+from ubss_core.plots.colours import NEUTRAL
+from ubss_core.plots.spectrogram import mel_levels
+from ubss_core.studio.cache import remember
 
 PEAK = 0.9
 
@@ -29,7 +29,7 @@ class Track:
 def player(
     tracks: Sequence[Track], sample_rate: int, key: str, *, identity: Hashable, spectrograms: bool = True
 ) -> None:
-    """`identity` must change whenever the samples do, such as `stages.run_key(settings)`."""
+    """`identity` must change whenever the samples do, such as `run_key(settings)`."""
     fields = ("label", "colour", "note", "group")
     length = max(len(track.samples) for track in tracks)
 

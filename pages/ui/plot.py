@@ -9,9 +9,8 @@ import numpy as np
 import streamlit as st
 
 from pages.ui.component import mount
-
-Figure = dict[str, Any]
-"""{"data": [traces], "layout": {...}}. Plain dicts skip Plotly's slow validation; arrays travel compactly."""
+from ubss_core.plots.colours import COLOURS
+from ubss_core.plots.figures import Figure
 
 
 def plot(
@@ -34,6 +33,7 @@ def plot(
         "height": height,
         "picks": bool(on_pick),
         "camera": camera,
+        "colours": COLOURS,
     }
 
     def picked() -> None:

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from ubss_core.paths import ASSETS
+from ubss_core.base.paths import ASSETS
 
 
 @cache

@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from ubss_core.errors import InputError
-from ubss_core.limits import MAX_SOURCES
+from ubss_core.base.errors import InputError
+from ubss_core.base.limits import MAX_SOURCES
 from ubss_core.scenes import links
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import Upload, gather
@@ -55,7 +55,7 @@ def update(**changes: Any) -> None:
 
 
 def edit(changes_for: Callable[..., dict[str, Any]], *arguments: Any) -> None:
-    """Apply one of `ubss_core.scenes.editing`'s edits."""
+    """Apply one of `ubss_core.studio.editing`'s edits."""
     update(**changes_for(settings(), *arguments))
 
 

@@ -4,7 +4,7 @@ import html
 import math
 import re
 
-from ubss_core.colours import COLOURS
+from ubss_core.plots.colours import COLOURS
 
 
 def for_markdown(text: str) -> str:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.ui import controls, state
-from ubss_core.errors import InputError
+from ubss_core.base.errors import InputError
 from ubss_core.scenes import links
 from ubss_core.scenes.settings import UPLOAD, Settings
 

@@ -8,11 +8,11 @@ import streamlit as st
 from pages.ui.player import Track
 from pages.ui.text import decibels, swatch
 from ubss_core import metrics
-from ubss_core.colours import COLOURS
+from ubss_core.base.arrays import Array
 from ubss_core.files.audio import to_mono
-from ubss_core.kinds import Array
+from ubss_core.plots.colours import COLOURS
+from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene
-from ubss_core.scenes.stages import Outcome
 
 
 def source_picker(names: Sequence[str], key: str) -> int:

@@ -5,10 +5,11 @@ from functools import cache
 from importlib import import_module
 from threading import Thread
 
-from ubss_core import spectrogram
-from ubss_core.scenes import comparison, detection, stages
-from ubss_core.scenes.lessons import LESSONS
+from ubss_core.plots import spectrogram
 from ubss_core.scenes.settings import Settings
+from ubss_core.scenes.uploads import NO_UPLOADS
+from ubss_core.studio import comparison, detection, stages
+from ubss_core.studio.lessons import LESSONS
 
 HEAD_START_SECONDS = 1  # the browser is still fetching the first screen's scripts
 
@@ -22,8 +23,8 @@ def start() -> None:
 def _work() -> None:
     time.sleep(HEAD_START_SECONDS)
     settings = Settings()
-    spectrogram.band_centres(stages.build_scene(settings).sample_rate)
-    detection.error_curve(settings, stages.NO_UPLOADS)
+    spectrogram.mel_bands(stages.build_scene(settings).sample_rate)
+    detection.error_curve(settings, NO_UPLOADS)
     import_module("scipy.stats")
     import_module("pyarrow").table(import_module("pandas").DataFrame({"": ["the first table is slow"]}))
     for run in (settings, *comparison.compared_runs(settings).values()):

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.driving import settle
-from ubss_core.scenes.lessons import LESSONS
+from ubss_core.studio.lessons import LESSONS
 
 
 def test_a_lesson_folds_its_answer_and_opens_its_scene(visit):

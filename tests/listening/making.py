@@ -12,10 +12,10 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from ubss_core.base.paths import APP_ROOT
 from ubss_core.listening.material import Material
 from ubss_core.listening.protocol import Answer, Response, Trial
 from ubss_core.listening.stimuli import build_test
-from ubss_core.paths import APP_ROOT
 
 UBSS_APP = ["-c", "from ubss_core.cli import main; main()", "app", "--no-browser"]
 STREAMLIT_RUN = ["-m", "streamlit", "run", "app.py"]

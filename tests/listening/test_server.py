@@ -14,9 +14,9 @@ from click.testing import CliRunner
 
 from tests.listening.making import STREAMLIT_RUN, UBSS_APP, answer, built, call, free_port, serving
 from ubss_core.cli import ubss
-from ubss_core.listening.ready_made import ready_made_test
-from ubss_core.listening.sharing import Binding
 from ubss_core.listening.store import Store
+from ubss_core.studio.ready_made import ready_made_test
+from ubss_core.studio.sharing import Binding
 
 WEBSOCKET = {
     "Connection": "Upgrade",
@@ -113,7 +113,7 @@ def test_a_shared_server_prints_a_key_and_asks_for_it_however_it_was_started(sto
 
 
 def test_addresses_follow_the_binding(monkeypatch):
-    monkeypatch.setattr("ubss_core.listening.sharing.lan_addresses", lambda: ["192.0.2.7"])
+    monkeypatch.setattr("ubss_core.studio.sharing.lan_addresses", lambda: ["192.0.2.7"])
     assert Binding("::", 80).class_urls() == Binding("192.0.2.7", 80).class_urls() == ["http://192.0.2.7:80"]
     assert Binding("0.0.0.0", 80).own_url() == "http://localhost:80"
     assert (Binding("::1", 80).own_url(), Binding("::1", 80).class_urls()) == ("http://[::1]:80", [])

@@ -7,14 +7,15 @@ import pytest
 import soundfile
 
 from tests.listening.making import built, material
-from ubss_core.errors import InputError
+from ubss_core.base.errors import InputError
 from ubss_core.listening import lowpass_anchor
 from ubss_core.listening.anchors import musical_noise
 from ubss_core.listening.delivery import stride_seconds, trial_audio
-from ubss_core.listening.material import from_files, from_scene
+from ubss_core.listening.material import from_files
 from ubss_core.listening.stimuli import build_test, check_size
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import Upload
+from ubss_core.studio.excerpts import from_scene
 
 
 def decoded(flac):

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.listening.making import answer, built
+from ubss_core.base.errors import InputError
 from ubss_core.cli import ubss
-from ubss_core.errors import InputError
 from ubss_core.listening.delivery import trial_audio
 from ubss_core.listening.export import ratings_csv
 from ubss_core.listening.protocol import draw_trials

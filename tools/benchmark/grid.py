@@ -19,7 +19,7 @@ from tools.benchmark.memory import watching
 from tools.benchmark.visitor import READING_SECONDS, Visitor
 from tools.benchmark.yardstick import BLIND, call_for, linprog, make_scene
 from tools.server import running_app
-from ubss_core.cache import forget_all
+from ubss_core.studio.cache import forget_all
 
 SHAPES = ("2x3", "3x4", "3x6", "4x8")
 ALL_CASES = tuple(map(",".join, product(SHAPES, ("1", "10", "30", "300"), ("16000", "48000"))))

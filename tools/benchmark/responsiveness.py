@@ -18,7 +18,8 @@ from pages.ui.text import decibels
 from tools.benchmark.memory import watching
 from tools.benchmark.visitor import READING_SECONDS, Visitor
 from tools.server import running_app
-from ubss_core.scenes import links, stages
+from ubss_core.scenes import links
+from ubss_core.studio import stages
 
 VISITORS, THINKING_SECONDS = 30, 20
 

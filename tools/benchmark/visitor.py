@@ -9,7 +9,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
-from ubss_core.errors import InputError
+from ubss_core.base.errors import InputError
 
 READING_SECONDS = 10  # spent on the first screen before going on
 

@@ -10,11 +10,12 @@ import soxr
 from scipy import optimize, sparse
 
 import ubss_core as ubss
-from ubss_core.cache import forget_all
-from ubss_core.kinds import Array
-from ubss_core.scenes.matrices import EQ_29, random_matrix
+from ubss_core.base.arrays import Array
+from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.sources import CLIP_RATE, SETS
-from ubss_core.stft import solve_real
+from ubss_core.signals.directions import random_matrix
+from ubss_core.signals.stft import solve_real
+from ubss_core.studio.cache import forget_all
 
 BLIND = tuple(name for name, method in ubss.SEPARATORS.items() if not method.oracle)
 POINTS_A_CALL = 500

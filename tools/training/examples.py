@@ -9,8 +9,8 @@ from numpy.random import Generator
 from scipy import fft
 
 from tools.training.corpus import RATE
-from ubss_core.kinds import Array
-from ubss_core.separators.wiener.local import Scene
+from ubss_core.base.arrays import Array
+from ubss_core.separators.wiener.local import Stretch
 
 Corpus = dict[str, list[Array]]
 T = TypeVar("T")
@@ -24,8 +24,8 @@ SHAPES = {
 
 @dataclass(frozen=True)
 class Example:
-    scene: Scene
-    sources: Array  # the truth, (M, k), at the scene's level
+    stretch: Stretch
+    sources: Array  # the truth, (M, k), at the stretch's level
 
 
 def pick(rng: Generator, chances: dict[T, float]) -> T:
@@ -73,11 +73,11 @@ def draw(
         mixtures += rng.normal(0, mixtures.std() * 10 ** (-rng.uniform(12, 50) / 20), mixtures.shape)
     if not plain and rng.random() < 0.3:  # an estimated matrix is never exact
         mixing = mixing + rng.normal(0, 10 ** rng.uniform(-3.5, -2.2), mixing.shape)
-    scene = Scene.of(mixtures, mixing, rate)
+    stretch = Stretch.of(mixtures, mixing, rate)
     # Part of a long recording is louder or quieter than the whole.
     gain = 1.0 if plain else float(10 ** (rng.normal(-1, 5) / 20))
-    scene = Scene(scene.mixtures * gain, scene.mixing, rate, scene.gains / gain)
-    return Example(scene, (sources / scene.gains).astype(np.float32))
+    stretch = Stretch(stretch.mixtures * gain, stretch.mixing, rate, stretch.gains / gain)
+    return Example(stretch, (sources / stretch.gains).astype(np.float32))
 
 
 def _excerpt(rng: Generator, tracks: Array, rate: int, length: int, speed: float) -> Array:
@@ -86,9 +86,9 @@ def _excerpt(rng: Generator, tracks: Array, rate: int, length: int, speed: float
     if tracks.shape[1] <= needed:
         tracks = np.tile(tracks, needed // tracks.shape[1] + 1)
     start = rng.integers(tracks.shape[1] - needed + 1)
-    stretch = tracks[:, start : start + needed].astype(np.float32)
-    stretch += 1e-2 * rng.standard_normal(stretch.shape, np.float32) * (stretch.std(axis=1) < 1)[:, None]
-    return np.stack([soxr.resample(row, RATE * speed, rate, "MQ")[:length] for row in stretch])
+    piece = tracks[:, start : start + needed].astype(np.float32)
+    piece += 1e-2 * rng.standard_normal(piece.shape, np.float32) * (piece.std(axis=1) < 1)[:, None]
+    return np.stack([soxr.resample(row, RATE * speed, rate, "MQ")[:length] for row in piece])
 
 
 def _recorded(rng: Generator, track: Array, rate: int) -> Array:

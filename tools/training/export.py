@@ -10,7 +10,8 @@ from onnx import helper, numpy_helper
 
 from tools.training.examples import Corpus, Example, draw
 from tools.training.network import Network
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
+from ubss_core.base.progress import no_progress
 from ubss_core.separators.wiener.stage import N_FEATURES, N_SETTINGS
 from ubss_core.separators.wiener_net import estimate, load_network
 
@@ -77,7 +78,11 @@ def best(checkpoints: list[Path], corpus: Corpus) -> Path:
 
     def score(weights: Path) -> float:
         network = load_network(weights)
-        sdr = float(np.mean([mean_sdr(example, estimate(example.scene, network)) for example in examples]))
+        sdr = float(
+            np.mean(
+                [mean_sdr(example, estimate(example.stretch, no_progress, network)) for example in examples]
+            )
+        )
         print(f"{weights.name}: {sdr:.2f} dB", flush=True)
         return sdr
 

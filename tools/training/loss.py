@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ubss_core.kinds import Array
-from ubss_core.separators.wiener.posterior import power, transformed
+from ubss_core.base.arrays import Array
+from ubss_core.separators.wiener.filter import power, transformed
 from ubss_core.separators.wiener.stage import CORRECTION_LIMIT, Stage
-from ubss_core.stft import Stft
+from ubss_core.signals.stft import Stft
 
 ENOUGH = 5e-4  # an error 33 dB below the mean source is not worth lowering
 BAND_WEIGHT = 0.15  # the quiet upper bands count for little in SDR but are heard

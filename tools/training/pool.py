@@ -12,7 +12,7 @@ import torch
 from tools.training.examples import KINDS, SHAPES, Corpus, Example, draw, pick
 from tools.training.loss import judge
 from tools.training.network import Network
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
 from ubss_core.separators.wiener.local import LOCAL_WINDOW_MS, local_sources
 from ubss_core.separators.wiener.stage import Stage, Step, coupling
 
@@ -50,23 +50,23 @@ class Pool:
     def _fresh(self) -> Unfinished:
         rng = self.rng
         example = draw(rng, self.corpus, pick(rng, KINDS), pick(rng, SHAPES), *pick(rng, FORMATS))
-        return Unfinished(example, local_sources(example.scene))
+        return Unfinished(example, local_sources(example.stretch))
 
     def gradient(self, network: Network) -> torch.Tensor:
         """Refine one mixture, and return the loss's gradient as one vector."""
         index = self.rng.integers(SIZE)
         member = self.members[index]
-        scene = member.example.scene
+        stretch = member.example.stretch
         step = Step(pick(self.rng, WINDOWS_MS), member.window_ms, member.depth)
         while step.depth and step.window_ms == step.previous_ms:
             step = Step(pick(self.rng, WINDOWS_MS), member.window_ms, member.depth)
-        stft = scene.stft(step.window_ms)
+        stft = stretch.stft(step.window_ms)
         stage = Stage.of(
-            stft.forward(scene.mixtures), stft.forward(member.sources), scene.mixing, step.window_ms
+            stft.forward(stretch.mixtures), stft.forward(member.sources), stretch.mixing, step.window_ms
         )
         answer = ask(network, stage, step)
         truth = member.example.sources
-        sources, _, slope = judge(stage, answer.detach().numpy(), truth, stft, scene.sample_rate)
+        sources, _, slope = judge(stage, answer.detach().numpy(), truth, stft, stretch.sample_rate)
         stays = step.depth + 1 < DEEPEST and self.rng.random() < SURVIVAL
         self.members[index] = (
             Unfinished(member.example, sources, step.window_ms, step.depth + 1) if stays else self._fresh()

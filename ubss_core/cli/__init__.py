@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ubss_core.errors import InputError
+from ubss_core.base.errors import InputError
 
 COMMANDS = ("app", "mix", "separate", "score", "reproduce", "sweep", "ratings")
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import click
 
-from ubss_core.errors import InputError
-from ubss_core.paths import APP_ROOT
+from ubss_core.base.errors import InputError
+from ubss_core.base.paths import APP_ROOT
 
 data_dir_option = click.option(
     "--data-dir",
@@ -63,7 +63,7 @@ def _check_port(address: str, port: int) -> None:
 
 
 def _open_browser() -> None:
-    from ubss_core.listening import sharing
+    from ubss_core.studio import sharing
 
     while not (bindings := sharing.bindings()):
         time.sleep(0.1)

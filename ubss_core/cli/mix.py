@@ -41,10 +41,10 @@ def command(
             sources, rate = files.read_sources([located(name) for name in source])
             mixtures = mix(sources, mixing, snr_db=snr, seed=seed or 0)
         elif scene and not source and not matrix:
-            from ubss_core.scenes import links, stages
+            from ubss_core.scenes import links, runs
 
             given = {name: value for name, value in (("snr_db", snr), ("seed", seed)) if value is not None}
-            built = stages.build_scene(links.read_scene(scene).changed(**given))
+            built = runs.build_scene(links.read_scene(scene).changed(**given))
             mixtures, rate = built.mixtures, built.sample_rate
         else:
             raise click.UsageError("Give either SOURCE... and --matrix, or --scene.")

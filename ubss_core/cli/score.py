@@ -36,7 +36,7 @@ def command(reference: tuple[str, ...], estimate: tuple[str, ...], as_json: bool
     import numpy as np
 
     from ubss_core import files, metrics
-    from ubss_core.errors import InputError
+    from ubss_core.base.errors import InputError
     from ubss_core.scenes.sources import located
 
     truth, rate = files.read_sources([located(name) for name in reference])

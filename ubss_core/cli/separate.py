@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from ubss_core.base.defaults import EPSILON
 from ubss_core.cli.common import (
     INPUT_FILE,
     OUTPUT_FOLDER,
@@ -31,7 +32,7 @@ BLIND = [name for name, method in SEPARATORS.items() if not method.oracle]
 )
 @click.option("--domain", type=click.Choice(BEST_SEPARATOR, False), help="[default: stft]")
 @click.option("--window-ms", type=float, help="The STFT window, for methods that take one.  [default: 32]")
-@click.option("--epsilon", type=float, help="The single-source threshold of ssd.  [default: 0.01]")
+@click.option("--epsilon", type=float, help=f"The single-source threshold of ssd.  [default: {EPSILON}]")
 @click.option("--per-band", is_flag=True, default=None, help="Fit ggd-mmse in each frequency band.")
 @seed_option
 @scene_option
@@ -84,15 +85,15 @@ def _from_scene(
 ) -> tuple[Any, int, dict[str, Any], dict[str, Any]]:
     """The mixtures, their rate, and the keywords for `separate`: the plain ones, and the arrays."""
     from ubss_core import files
-    from ubss_core.scenes import links, stages
+    from ubss_core.scenes import arguments, links, runs
 
     count = {"n_sources": options.pop("n_sources")} if "n_sources" in options else {}
     settings = links.read_scene(path).changed(**options)
     if mix:
         mixtures, rate = files.read_recording(mix)
-        known = known or ({"mixing": settings.matrix} if stages.uses_true_matrix(settings) else {})
+        known = known or ({"mixing": settings.matrix} if arguments.uses_true_matrix(settings) else {})
     else:
-        scene = stages.build_scene(settings)
+        scene = runs.build_scene(settings)
         mixtures, rate = scene.mixtures, scene.sample_rate
         # Initial values, like an oracle's references, follow the order of the scene's sources.
         if (
@@ -101,10 +102,11 @@ def _from_scene(
             or settings.variance_init
             or settings.method not in BLIND
         ):
-            known = {"mixing": stages.working_matrix(settings), "references": scene.sources} | known
+            estimate = None if settings.true_matrix else runs.estimate_matrix(settings, scene)
+            known = {"mixing": runs.working_matrix(scene, estimate), "references": scene.sources} | known
     return (
         mixtures,
         rate,
-        (stages.separator_arguments if known else stages.blind_arguments)(settings) | count,
+        (arguments.separator_arguments if known else arguments.blind_arguments)(settings) | count,
         known,
     )

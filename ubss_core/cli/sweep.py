@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from ubss_core.base.errors import InputError
 from ubss_core.cli.common import OUTPUT_FILE, overwrite_option, progress_bar, scene_option
 from ubss_core.cli.reproduce import jobs_option
-from ubss_core.errors import InputError
 
 
 @click.command("sweep")
@@ -38,9 +38,9 @@ def command(
     ubss sweep --vary snr_db=0:40:5 --method l1 --method mask -o noise.csv
     """
     from ubss_core.experiments.axes import parse_values
-    from ubss_core.experiments.spread import summarise
     from ubss_core.experiments.sweeps import sweep
     from ubss_core.files import new_file
+    from ubss_core.plots.spread import summarise
     from ubss_core.scenes.links import read_scene
 
     axes = {name: parse_values(name, text) for name, _, text in (entry.partition("=") for entry in vary)}

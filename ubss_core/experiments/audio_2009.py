@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ubss_core.experiments import figures
-from ubss_core.experiments.base import Exhibit, Experiment, Trial, seed_from
+from ubss_core.experiments.base import Exhibit, Experiment, Measurement, seed_from
 from ubss_core.experiments.claims import Claim, by_method, holds, lead, listed
-from ubss_core.experiments.figures import Figure, axis
 from ubss_core.experiments.recordings import (
     OUR_INSTRUMENTS,
     OUR_SPEECH,
@@ -18,6 +16,8 @@ from ubss_core.experiments.recordings import (
 from ubss_core.methods import SEPARATORS
 from ubss_core.metrics import mixing_error, score
 from ubss_core.pipeline import separate
+from ubss_core.plots import figures
+from ubss_core.plots.figures import Figure, axis
 from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.scene import mix
 from ubss_core.scenes.sources import CLIP_RATE
@@ -30,7 +30,7 @@ ONE_MATRIX = "The paper names no matrix. We use eq. 29's, and later trials deal 
 
 def _trial(
     number: int, rng: np.random.Generator, group: str, matrices: tuple[str, ...], snr_db: float | None = None
-) -> Trial:
+) -> Measurement:
     names, sources = recordings(group)
     mixing = EQ_29[:, rng.permutation(4)] if number else EQ_29
     mixtures = mix(sources, mixing, snr_db=snr_db, seed=seed_from(rng))
@@ -45,10 +45,10 @@ def _trial(
             rows.append({"matrix": matrix, "method": method, "sir_db": scores.sir, "mixing_error": error})
             if matrix == "own":
                 estimates[method] = scores.matched.astype(np.float32)
-    return Trial(rows, Exhibit(names, sources, mixtures, estimates, CLIP_RATE))
+    return Measurement(rows, Exhibit(names, sources, mixtures, estimates, CLIP_RATE))
 
 
-def _fig_11_trial(number: int, rng: np.random.Generator, group: str) -> Trial:
+def _fig_11_trial(number: int, rng: np.random.Generator, group: str) -> Measurement:
     return _trial(number, rng, group, tuple(MATRICES))
 
 
@@ -74,7 +74,7 @@ def _fig_11_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[F
     ]
 
 
-def _fig_12_trial(number: int, rng: np.random.Generator, snr_db: float) -> Trial:
+def _fig_12_trial(number: int, rng: np.random.Generator, snr_db: float) -> Measurement:
     return _trial(number, rng, "speech", ("own",), snr_db)
 
 

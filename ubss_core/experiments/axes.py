@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubss_core import limits
-from ubss_core.directions import filled_from, unit_columns
-from ubss_core.errors import InputError
+from ubss_core.base import limits
+from ubss_core.base.errors import InputError
+from ubss_core.scenes.resizing import with_source_count
 from ubss_core.scenes.settings import Settings
-from ubss_core.scenes.sources import CLIPS, SETS
 
 MAX_VALUES = 50
 
@@ -24,16 +23,9 @@ class Axis:
 
 
 def _with_count(settings: Settings, count: float) -> Settings:
-    """Drop the last sources, or add clips of the first one's kind in the emptiest directions."""
     if count not in range(2, limits.MAX_SOURCES + 1):
         raise InputError(f"n_sources must be a whole number from 2 to {limits.MAX_SOURCES}.", "n_sources")
-    kin = SETS.get(settings.sources[0].partition("/")[0], SETS["speech"])
-    spare = [key for key in dict.fromkeys(kin + CLIPS) if key not in settings.sources]
-    matrix = np.array(settings.matrix)[:, : int(count)]
-    candidates = unit_columns(np.random.default_rng(0).standard_normal((len(matrix), 500)))
-    candidates *= np.linalg.norm(matrix, axis=0).mean()
-    matrix = filled_from(candidates, matrix, count)
-    return settings.changed(sources=[*settings.sources, *spare][: int(count)], matrix=matrix)
+    return settings.changed(**with_source_count(settings, int(count)))
 
 
 def _with_angle(settings: Settings, degrees: float) -> Settings:

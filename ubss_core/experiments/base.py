@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ubss_core.base.arrays import Array
 from ubss_core.experiments.claims import Claim
-from ubss_core.kinds import Array
+from ubss_core.plots.figures import Figure
 
 Row = dict[str, Any]
-Figure = dict[str, Any]  # Plotly's {"data": ..., "layout": ...}
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Exhibit:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Measurement:
     rows: list[Row]
     exhibit: Exhibit | None = None  # kept only from each condition's first trial
 
@@ -37,7 +37,7 @@ class Experiment:
     title: str  # the paper's claim, as a heading
     protocol: str
     differences: str  # where we had to choose, and where our audio is not theirs
-    trial: Callable[..., Trial]  # (trial number, rng, *condition), a module-level function
+    trial: Callable[..., Measurement]  # (trial number, rng, *condition), a module-level function
     judge: Callable[[pd.DataFrame], list[Claim]]
     draw: Callable[[pd.DataFrame, dict[Any, Exhibit]], list[Figure]]
     trials: int
@@ -52,12 +52,14 @@ class Experiment:
         conditions = (quick and self.quick_conditions) or self.conditions
         return [(c, n) for c in conditions for n in range(self.quick_trials if quick else self.trials)]
 
-    def run(self, condition: Any, number: int, seed: int) -> Trial:
+    def run(self, condition: Any, number: int, seed: int) -> Measurement:
         """A trial's draws depend only on its number and the seed, so conditions are compared in pairs."""
         rng = np.random.default_rng([seed, number])
         label = {self.varies: condition} if self.varies else {}
         done = self.trial(number, rng, *label.values())
-        return Trial([label | {"trial": number} | row for row in done.rows], None if number else done.exhibit)
+        return Measurement(
+            [label | {"trial": number} | row for row in done.rows], None if number else done.exhibit
+        )
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
-from ubss_core.experiments.spread import margin
+from ubss_core.plots.spread import margin
 
 Verdict = Literal["reproduced", "exceeded", "not reproduced"]
 

@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ubss_core.experiments import figures
+from ubss_core.base.arrays import Array
 from ubss_core.experiments.base import Exhibit, Row
 from ubss_core.experiments.claims import Claim, holds, listed
-from ubss_core.kinds import Array
-from ubss_core.metrics import kurtosis, sir
+from ubss_core.experiments.exhibits import separated
+from ubss_core.metrics import sir
+from ubss_core.plots import figures
+from ubss_core.signals.statistics import kurtosis
 
 
 def rows(sources: Array, estimates: Mapping[str, Array]) -> list[Row]:
@@ -55,4 +57,4 @@ def draw(table: pd.DataFrame, shown: Exhibit, proposed: str) -> list[figures.Fig
         "Median kurtosis", each, "source", "kurtosis", {}, yaxis, bars=True, centre="median"
     )
     bars["layout"]["hovermode"] = False
-    return [bars, *figures.separated(shown, (proposed, "l1"), 300)]
+    return [bars, *separated(shown, (proposed, "l1"), 300)]

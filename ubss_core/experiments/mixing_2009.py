@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ubss_core.errors import InputError
-from ubss_core.experiments import figures
-from ubss_core.experiments.base import Exhibit, Experiment, Row, Trial, seed_from
+from ubss_core.base.arrays import Array
+from ubss_core.base.defaults import EPSILON, LOUDEST
+from ubss_core.base.errors import InputError
+from ubss_core.experiments.base import Exhibit, Experiment, Measurement, Row, seed_from
 from ubss_core.experiments.claims import TOLERANCE, Claim, by_method, holds, listed
-from ubss_core.experiments.figures import MATRIX_ERROR, Figure, axis
 from ubss_core.experiments.recordings import (
     OUR_INSTRUMENTS,
     OUR_SPEECH,
@@ -18,20 +18,22 @@ from ubss_core.experiments.recordings import (
     SSD_IN_NOISE,
     recordings,
 )
-from ubss_core.kinds import Array
 from ubss_core.metrics import align_mixing, mixing_error
 from ubss_core.mixing.base import Observation
 from ubss_core.mixing.single_source import candidates_of
 from ubss_core.pipeline import estimate_mixing
-from ubss_core.scenes.matrices import EQ_29, random_matrix
+from ubss_core.plots import figures
+from ubss_core.plots.figures import MATRIX_ERROR, Figure, axis
+from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.scene import mix
 from ubss_core.scenes.sources import CLIP_RATE
-from ubss_core.stft import Stft, real_points
+from ubss_core.signals.directions import random_matrix
+from ubss_core.signals.stft import Stft, real_points
 
 EQ_30 = np.array(
     [[0.6504, 0.6528, 0.8820, -0.5735], [0.3818, -0.5921, 0.3664, 0.7279], [-0.6567, 0.4726, 0.2965, 0.3757]]
 )
-SSD = {"epsilon": 0.01, "loudest": 0.2}
+SSD = {"epsilon": EPSILON, "loudest": LOUDEST}
 CLOUD_POINTS = 1500
 PROPOSED = {"ssd": "SSD (our ssd)", "ssd-ratio": "SSD (as printed)"}
 RIVALS = ["direction-kmeans", "ratio-histogram"]
@@ -52,7 +54,7 @@ def _errors(mixing: Array, mixtures: Array, seed: int, thresholds: dict[str, Any
     return rows
 
 
-def _fig_8_trial(number: int, rng: np.random.Generator) -> Trial:
+def _fig_8_trial(number: int, rng: np.random.Generator) -> Measurement:
     names, sources = recordings("instruments")
     order = rng.permutation(4) if number else np.arange(4)
     mixtures, rows = mix(sources[order], EQ_29), []
@@ -60,7 +62,7 @@ def _fig_8_trial(number: int, rng: np.random.Generator) -> Trial:
         found = estimate_mixing(mixtures, CLIP_RATE, 4, method=method, seed=seed_from(rng)).mixing
         entries = {f"a{r + 1}{c + 1}": value for (r, c), value in np.ndenumerate(align_mixing(EQ_29, found))}
         rows.append({"method": method, "mixing_error": mixing_error(EQ_29, found)} | entries)
-    return Trial(rows, Exhibit(names, sources, mixtures, sample_rate=CLIP_RATE))
+    return Measurement(rows, Exhibit(names, sources, mixtures, sample_rate=CLIP_RATE))
 
 
 def _fig_8_claims(table: pd.DataFrame) -> list[Claim]:
@@ -94,9 +96,9 @@ def _fig_8_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[Fi
     return panels + [figures.numbers(title, matrix, shown.names) for title, matrix in given.items()]
 
 
-def _fig_9_trial(number: int, rng: np.random.Generator, n_sources: int) -> Trial:
+def _fig_9_trial(number: int, rng: np.random.Generator, n_sources: int) -> Measurement:
     mixing = random_matrix(3, n_sources, rng)
-    return Trial(_errors(mixing, mix(recordings("speech", n_sources)[1], mixing), seed_from(rng), SSD))
+    return Measurement(_errors(mixing, mix(recordings("speech", n_sources)[1], mixing), seed_from(rng), SSD))
 
 
 def _beats_rivals(errors: pd.DataFrame, method: str, where: str) -> Claim:
@@ -127,10 +129,10 @@ def _error_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[Fi
     ]
 
 
-def _fig_10_trial(number: int, rng: np.random.Generator, snr_db: float) -> Trial:
+def _fig_10_trial(number: int, rng: np.random.Generator, snr_db: float) -> Measurement:
     mixing = random_matrix(3, 4, rng)
     mixtures = mix(recordings("speech")[1], mixing, snr_db=snr_db, seed=seed_from(rng))
-    return Trial(_errors(mixing, mixtures, seed_from(rng), SSD_IN_NOISE))
+    return Measurement(_errors(mixing, mixtures, seed_from(rng), SSD_IN_NOISE))
 
 
 def _fig_10_claims(table: pd.DataFrame) -> list[Claim]:

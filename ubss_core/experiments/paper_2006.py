@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 import soxr
 
-from ubss_core.directions import closest_pair
-from ubss_core.experiments import figures, kurtoses
-from ubss_core.experiments.base import Exhibit, Experiment, Row, Trial, seed_from
+from ubss_core.base.arrays import Array
+from ubss_core.experiments import kurtoses
+from ubss_core.experiments.base import Exhibit, Experiment, Measurement, Row, seed_from
 from ubss_core.experiments.claims import Claim, by_method, holds, lead, listed
-from ubss_core.experiments.figures import Figure, axis
-from ubss_core.kinds import Array
+from ubss_core.experiments.exhibits import separated
 from ubss_core.metrics import score, sir
 from ubss_core.pipeline import separate
+from ubss_core.plots import figures
+from ubss_core.plots.figures import Figure, axis
 from ubss_core.scenes.matrices import table_1
 from ubss_core.scenes.sources import CLIP_RATE, SETS, SYNTHETIC, load_sources, title
+from ubss_core.signals.directions import closest_pair
 
 SAMPLES = 5000
 SPEECH_RATE, SPEECH_SAMPLES = 8000, 10_000
@@ -65,9 +67,9 @@ def _lead(table: pd.DataFrame, ours_db: float, l1_db: float) -> Claim:
     return lead(paper, learned, ours_db - l1_db, note=f"; {known.mean():+z.1f} dB with the matrix known")
 
 
-def _fig_2_trial(number: int, rng: np.random.Generator, n_sources: int) -> Trial:
+def _fig_2_trial(number: int, rng: np.random.Generator, n_sources: int) -> Measurement:
     sources = np.array([SYNTHETIC["sub_gaussian"](rng, SAMPLES) for _ in range(n_sources)])
-    return Trial(
+    return Measurement(
         [
             about | {"method": name, "sir_db": sir(sources, signals)}
             for about, found in _separations(sources, "kurtosis", seed_from(rng))
@@ -97,13 +99,13 @@ def _fig_2_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[Fi
 
 def _three_sources(
     names: tuple[str, ...], sources: Array, rule: str, seed: int, rate: int | None = None
-) -> Trial:
+) -> Measurement:
     runs = list(_separations(sources, rule, seed))
     rows = [about | row for about, found in runs for row in kurtoses.rows(sources, found)]
-    return Trial(rows, Exhibit(names, sources, table_1(3) @ sources, runs[0][1], rate))
+    return Measurement(rows, Exhibit(names, sources, table_1(3) @ sources, runs[0][1], rate))
 
 
-def _table_2_trial(number: int, rng: np.random.Generator) -> Trial:
+def _table_2_trial(number: int, rng: np.random.Generator) -> Measurement:
     sources = np.array([SYNTHETIC[kind](rng, SAMPLES) for kind in TABLE_2_KINDS.values()])
     return _three_sources(tuple(TABLE_2_KINDS), sources, "kurtosis", seed_from(rng))
 
@@ -132,7 +134,7 @@ def voices(rng: np.random.Generator) -> tuple[tuple[str, ...], Array]:
     return tuple(map(title, keys)), sources / sources.std(axis=1, keepdims=True)
 
 
-def _fig_3_trial(number: int, rng: np.random.Generator) -> Trial:
+def _fig_3_trial(number: int, rng: np.random.Generator) -> Measurement:
     return _three_sources(*voices(rng), "speech", seed_from(rng), SPEECH_RATE)
 
 
@@ -141,7 +143,7 @@ def _fig_3_claims(table: pd.DataFrame) -> list[Claim]:
 
 
 def _fig_3_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[Figure]:
-    return [_bars(table), *figures.separated(exhibits[None], ("ggd-map", "l1"), with_mixtures=False)]
+    return [_bars(table), *separated(exhibits[None], ("ggd-map", "l1"), with_mixtures=False)]
 
 
 def _bars(table: pd.DataFrame) -> Figure:

@@ -5,11 +5,11 @@ from functools import partial
 
 import pandas as pd
 
-from ubss_core.errors import InputError
+from ubss_core.base.errors import InputError
+from ubss_core.base.progress import Progress, no_progress
 from ubss_core.experiments import audio_2009, mixing_2009, paper_2006, synthetic_2009
 from ubss_core.experiments.base import Experiment, Reproduction
 from ubss_core.experiments.runner import in_parallel
-from ubss_core.kinds import Progress, no_progress
 
 EXPERIMENTS = {
     experiment.name: experiment

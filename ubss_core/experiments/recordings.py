@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
 from ubss_core.scenes.sources import CLIP_RATE, SETS, load_sources, title
 
 SNRS_DB = (5, 10, 15, 20, 25, 30, 35)

@@ -6,7 +6,7 @@ from html import escape
 
 from ubss_core.experiments.base import Reproduction
 from ubss_core.experiments.claims import RULES, Claim
-from ubss_core.experiments.figures import Figure, height_of
+from ubss_core.plots.figures import Figure, height_of
 
 PAPERS = (
     "S. Kim and C. D. Yoo, “Underdetermined blind source separation based on subspace representation”, IEEE "

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from joblib import Parallel, cpu_count, delayed
 
-from ubss_core.errors import InputError
-from ubss_core.kinds import Progress, no_progress
+from ubss_core.base.errors import InputError
+from ubss_core.base.progress import Progress, no_progress
 
 T = TypeVar("T")
 

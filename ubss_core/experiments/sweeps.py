@@ -1,30 +1,69 @@
 """Vary one or two settings of a scene, over several methods and seeds."""
 
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice, product
 from math import prod
-from time import perf_counter
-from typing import Any
+from threading import Lock
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache, cached
 
-from ubss_core import metrics, pipeline
-from ubss_core.cache import remember
-from ubss_core.errors import InputError
+from ubss_core import metrics
+from ubss_core.base.errors import InputError
+from ubss_core.base.progress import Progress, no_progress
 from ubss_core.experiments.axes import AXES, MAX_VALUES, look_up_axis, set_on
 from ubss_core.experiments.base import Row
 from ubss_core.experiments.runner import in_parallel
-from ubss_core.kinds import Progress, no_progress
-from ubss_core.scenes import stages
+from ubss_core.mixing.base import MixingEstimate
+from ubss_core.scenes import runs
+from ubss_core.scenes.arguments import (
+    estimate_key,
+    estimator_arguments,
+    separator_arguments,
+    uses_true_matrix,
+)
+from ubss_core.scenes.runs import Outcome
+from ubss_core.scenes.scene import Scene
 from ubss_core.scenes.settings import Settings
-from ubss_core.scenes.uploads import gather
+from ubss_core.scenes.uploads import NO_UPLOADS, Uploads, gather
 
 MAX_RUNS = 2000
-RESULTS = ("sir_db", "mixing_error", "seconds", "warning", "error")
+
+
+class Figures(NamedTuple):
+    """What a sweep keeps of one run."""
+
+    sir_db: float
+    mixing_error: float
+    seconds: float
+    warning: str = ""
+    error: str = ""
+
+
+Measure = Callable[[Settings, Uploads], Figures]
+
+
+def figures_of(outcome: Outcome) -> Figures:
+    assert outcome.scores is not None and outcome.scene.mixing is not None
+    error = metrics.mixing_error(outcome.scene.mixing, outcome.separation.mixing)
+    return Figures(outcome.scores.sir, error, outcome.seconds, " ".join(outcome.warnings))
+
+
+def _measured(settings: Settings, uploads: Uploads) -> Figures:
+    scene = runs.build_scene(settings, uploads)
+    estimate = None if uses_true_matrix(settings) else _shared_estimate(settings, scene)
+    return figures_of(runs.separate(settings, scene, estimate))
+
+
+@cached(LRUCache(1), key=lambda settings, scene: estimate_key(settings), lock=Lock())
+def _shared_estimate(settings: Settings, scene: Scene) -> MixingEstimate:
+    """The methods at one point run one after another, on one matrix."""
+    return runs.estimate_matrix(settings, scene)
 
 
 @dataclass(frozen=True)
@@ -57,10 +96,10 @@ class Sweep:
             raise InputError("The number of seeds must be a whole number, 1 or more.", "seeds")
         axes = tuple((name, _values(name, values)) for name, values in vary.items())
         names = tuple(dict.fromkeys([methods] if isinstance(methods, str) else methods or [settings.method]))
-        runs = prod(len(values) for _, values in axes) * len(names) * int(seeds)
-        if runs > max_runs:
+        n_runs = prod(len(values) for _, values in axes) * len(names) * int(seeds)
+        if n_runs > max_runs:
             raise InputError(
-                f"This sweep has {runs:,} runs; the limit is {max_runs:,}. Use fewer values, methods or "
+                f"This sweep has {n_runs:,} runs; the limit is {max_runs:,}. Use fewer values, methods or "
                 "seeds.",
                 "vary",
             )
@@ -92,11 +131,15 @@ class Sweep:
         return settings
 
     def run(
-        self, points: Sequence[Row], uploads: stages.Uploads = stages.NO_UPLOADS, **running: Any
+        self,
+        points: Sequence[Row],
+        uploads: Uploads = NO_UPLOADS,
+        measure: Measure = _measured,
+        **running: Any,
     ) -> Generator[Row]:
         """Yield the row of each of `points` as it is done. `running` is as for `in_parallel`."""
         own = gather(self.settings.sources, uploads)
-        tasks = [partial(_measure, self, point, own) for point in points]
+        tasks = [partial(_row, self, point, own, measure) for point in points]
         with closing(in_parallel(tasks, **running)) as results:
             for _, row in results:
                 yield row
@@ -106,7 +149,7 @@ class Sweep:
         ordered = sorted(
             rows, key=lambda r: (*map(r.get, self.names), self.methods.index(r["method"]), r["seed"])
         )
-        return pd.DataFrame(ordered, columns=[*self.names, "method", "seed", *RESULTS])
+        return pd.DataFrame(ordered, columns=[*self.names, "method", "seed", *Figures._fields])
 
 
 def sweep(
@@ -152,9 +195,9 @@ def _check_axis(name: str, values: tuple[float, ...], by_method: list[Settings])
                 raise
     if name == "window_ms" and first.domain == "time":
         raise InputError("The time domain has no window. Vary something else, or use the STFT.", name)
-    used = {option for settings in by_method for option in stages.separator_arguments(settings)}
+    used = {option for settings in by_method for option in separator_arguments(settings)}
     if not first.true_matrix:
-        used |= stages.estimator_arguments(first).keys()
+        used |= estimator_arguments(first).keys()
     if AXES[name].option and name not in used:
         remedy = (
             "Estimate the matrix with ssd" if name in ("epsilon", "loudest") else "Add the method ggd-mmse"
@@ -162,24 +205,9 @@ def _check_axis(name: str, values: tuple[float, ...], by_method: list[Settings])
         raise InputError(f"{name} has no effect on these methods. {remedy}.", name)
 
 
-def _measure(plan: Sweep, point: Row, uploads: stages.Uploads) -> Row:
+def _row(plan: Sweep, point: Row, uploads: Uploads, measure: Measure) -> Row:
     try:
-        settings = plan.settings_at(point)
-        results = remember(("sweep", stages.run_key(settings)), partial(_results, settings, uploads))
+        figures = measure(plan.settings_at(point), uploads)
     except InputError as error:
-        results = (np.nan, np.nan, np.nan, "", str(error))
-    return point | dict(zip(RESULTS, results, strict=True))
-
-
-def _results(settings: Settings, uploads: stages.Uploads) -> tuple[float, float, float, str, str]:
-    """Not by `stages.run`: keeping every run's audio would push all else out of the cache."""
-    scene, matrix = stages.build_scene(settings, uploads), stages.working_matrix(settings, uploads)
-    assert scene.sources is not None and scene.mixing is not None
-    arguments, began = stages.separator_arguments(settings), perf_counter()
-    found = pipeline.separate(
-        scene.mixtures, scene.sample_rate, mixing=matrix, references=scene.sources, **arguments
-    )
-    seconds = perf_counter() - began
-    doubts = () if settings.true_matrix else stages.estimate_matrix(settings, uploads).warnings
-    sir, error = metrics.score(scene.sources, found.sources).sir, metrics.mixing_error(scene.mixing, matrix)
-    return sir, error, seconds, " ".join(doubts), ""
+        figures = Figures(np.nan, np.nan, np.nan, error=str(error))
+    return point | figures._asdict()

@@ -5,17 +5,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ubss_core import ggd
-from ubss_core.colours import COLOURS
-from ubss_core.experiments import figures, kurtoses
-from ubss_core.experiments.base import Exhibit, Experiment, Trial, seed_from
+from ubss_core.base.arrays import Array
+from ubss_core.experiments import kurtoses
+from ubss_core.experiments.base import Exhibit, Experiment, Measurement, seed_from
 from ubss_core.experiments.claims import Claim, by_method, holds, lead, listed
-from ubss_core.experiments.figures import Figure, axis
-from ubss_core.kinds import Array
 from ubss_core.metrics import sir
-from ubss_core.pipeline import Separation, separate
-from ubss_core.scenes.matrices import random_matrix
+from ubss_core.nullspace import ggd
+from ubss_core.pipeline import separate
+from ubss_core.plots import figures
+from ubss_core.plots.colours import COLOURS
+from ubss_core.plots.figures import Figure, axis
 from ubss_core.scenes.sources import SYNTHETIC, sparse
+from ubss_core.separation import Separation
+from ubss_core.signals.directions import random_matrix
 
 SAMPLES = 1000
 FIG_5_LEADS = {4: 2.5, 5: 2.5, 6: 1.2}
@@ -43,10 +45,10 @@ def _separate(
     }
 
 
-def _fig_5_trial(number: int, rng: np.random.Generator, n_sources: int) -> Trial:
+def _fig_5_trial(number: int, rng: np.random.Generator, n_sources: int) -> Measurement:
     sources = np.array([sparse(rng, SAMPLES) for _ in range(n_sources)])
     _, found = _separate(sources, rng, ("focuss", "l1", "pinv"))
-    return Trial([{"method": name, "sir_db": sir(sources, one.sources)} for name, one in found.items()])
+    return Measurement([{"method": name, "sir_db": sir(sources, one.sources)} for name, one in found.items()])
 
 
 def _fig_5_claims(table: pd.DataFrame) -> list[Claim]:
@@ -76,11 +78,11 @@ def _fig_5_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[Fi
     ]
 
 
-def _fig_6_trial(number: int, rng: np.random.Generator) -> Trial:
+def _fig_6_trial(number: int, rng: np.random.Generator) -> Measurement:
     sources = np.array([sparse(rng, SAMPLES) for _ in range(4)])
     model = _separate(sources, rng, (), n_iter=FIG_6_ITERATIONS)[1]["ggd-mmse"].model
     truth = ggd.fit(sources)
-    return Trial(
+    return Measurement(
         [
             {"iteration": step, "source": i + 1, "beta": beta, "variance": model.variance[step, i]}
             | {"true_beta": truth.beta[i], "true_variance": truth.variance[i]}
@@ -129,11 +131,13 @@ def table_1_sources(rng: np.random.Generator) -> Array:
     return sources / sources.std(axis=1, keepdims=True)
 
 
-def _table_1_trial(number: int, rng: np.random.Generator) -> Trial:
+def _table_1_trial(number: int, rng: np.random.Generator) -> Measurement:
     sources = table_1_sources(rng)
     mixtures, found = _separate(sources, rng, ("l1", "pinv"))
     estimates = {name: one.sources for name, one in found.items()}
-    return Trial(kurtoses.rows(sources, estimates), Exhibit(TABLE_1_NAMES, sources, mixtures, estimates))
+    return Measurement(
+        kurtoses.rows(sources, estimates), Exhibit(TABLE_1_NAMES, sources, mixtures, estimates)
+    )
 
 
 def _table_1_claims(table: pd.DataFrame) -> list[Claim]:

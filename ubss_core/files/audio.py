@@ -11,10 +11,10 @@ import numpy as np
 import soundfile
 import soxr
 
-from ubss_core import limits
-from ubss_core.blocks import spans
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array
+from ubss_core.base import limits
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
+from ubss_core.signals.blocks import spans
 
 File = Path | str | IO[bytes]
 OPEN_ENDED = 0x7FFF_0000  # a WAV that was written to a pipe claims at least this many bytes

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ubss_core.checks import as_matrix
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
+from ubss_core.spatial.panned import as_matrix
 
 MAX_CHARACTERS = 20_000
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)

@@ -6,7 +6,7 @@ from glob import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ubss_core.errors import InputError
+from ubss_core.base.errors import InputError
 
 
 @contextmanager

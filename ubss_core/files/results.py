@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 from ubss_core.files.audio import write_wav
 from ubss_core.files.matrix import format_matrix
-from ubss_core.pipeline import Separation
+from ubss_core.separation import Separation
 
 RESULT_FILES = ("source_[0-9].wav", "matrix.csv", "report.json")
 REPORT_VERSION = 1

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
 from ubss_core.listening.protocol import REFERENCE, RESERVED, Design, Response, finishers
 
 RESAMPLES = 9999

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array
-from ubss_core.stft import Stft
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
+from ubss_core.signals.stft import Stft
 
 STOPBAND_DB = 60
 TRANSITION_HZ = 500

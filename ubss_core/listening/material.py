@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import soxr
 
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array, Progress, no_progress, part_of
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
 from ubss_core.listening.protocol import MAX_TITLE, RESERVED, one_line, unused
-from ubss_core.scenes import stages
-from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import Upload
 
 MAX_RATE = 48_000  # what phones play; more would only load the network
@@ -26,38 +24,6 @@ class Material:
     reference: Array
     systems: dict[str, Array]
     others: Array | None = None  # the sum of the other sources, for the interference anchor
-
-
-def from_scene(
-    name: str,
-    settings: Settings,
-    targets: Sequence[int],
-    methods: Sequence[str],
-    uploads: stages.Uploads = stages.NO_UPLOADS,
-    progress: Progress = no_progress,
-) -> list[Material]:
-    """One excerpt for each target source, as each method separates it."""
-    scene = stages.build_scene(settings, uploads)
-    if scene.sources is None:
-        raise InputError("A finished recording has no true source to be the reference. Use a mixed scene.")
-    estimates = {}
-    for i, method in enumerate(methods):
-        share = part_of(progress, i / len(methods), (i + 1) / len(methods))
-        scores = stages.run(settings.changed(method=method), uploads, share).scores
-        assert scores is not None
-        estimates[method] = scores.matched
-    return [
-        _playable(
-            Material(
-                f"{name}: {scene.names[target]}",
-                scene.sample_rate,
-                scene.sources[[target]],
-                {method: matched[[target]] for method, matched in estimates.items()},
-                np.delete(scene.sources, target, axis=0).sum(axis=0, keepdims=True),
-            )
-        )
-        for target in targets
-    ]
 
 
 def from_files(reference: Upload, systems: Sequence[Upload], others: Sequence[Upload] = ()) -> Material:
@@ -83,10 +49,10 @@ def from_files(reference: Upload, systems: Sequence[Upload], others: Sequence[Up
     for file in systems:
         named[unused(one_line(file.name, "system name", MAX_TITLE), {*named, *RESERVED})] = fit(file)
     rest = np.sum([fit(file) for file in others], axis=0) if others else None
-    return _playable(Material(reference.name, rate, fit(reference), named, rest))
+    return playable(Material(reference.name, rate, fit(reference), named, rest))
 
 
-def _playable(material: Material) -> Material:
+def playable(material: Material) -> Material:
     rate = min(material.sample_rate, MAX_RATE)
 
     def convert(signal: Array) -> Array:

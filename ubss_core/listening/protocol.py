@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ubss_core.errors import InputError
+from ubss_core.base.errors import InputError
 
 Kind = Literal["quality", "interference", "abx"]
 KINDS: dict[Kind, str] = {

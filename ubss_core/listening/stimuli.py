@@ -8,9 +8,11 @@ import numpy as np
 import soundfile
 from scipy import fft
 
-from ubss_core import limits, metrics
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array, Progress, no_progress
+from ubss_core import metrics
+from ubss_core.base import limits
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
+from ubss_core.base.progress import Progress, no_progress
 from ubss_core.listening import protocol
 from ubss_core.listening.anchors import lowpass_anchor, musical_noise
 from ubss_core.listening.material import Material

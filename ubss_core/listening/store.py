@@ -12,7 +12,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 from pydantic import TypeAdapter
 
-from ubss_core.errors import InputError
+from ubss_core.base.errors import InputError
 from ubss_core.listening import protocol
 from ubss_core.listening.protocol import Answer, Design, Response, Trial
 

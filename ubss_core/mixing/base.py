@@ -3,8 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ubss_core.kinds import Array, Progress, no_progress
-from ubss_core.stft import Stft
+import numpy as np
+
+from ubss_core.base.arrays import Array
+from ubss_core.base.progress import Progress, no_progress
+from ubss_core.signals.channels import Channels
+from ubss_core.signals.directions import in_standard_form
+from ubss_core.signals.stft import Stft
 
 
 @dataclass(frozen=True)
@@ -28,3 +33,16 @@ class MixingEstimate:
     mixing: Array  # (m, M)
     warnings: tuple[str, ...] = ()  # reasons to doubt it, each with a remedy
     detail: Any = None  # how it was reached, for pages
+
+
+def one_direction(channels: Channels, n_sources: int) -> MixingEstimate:
+    """Everything heard comes from one direction; any other source asked for gets an unused one."""
+    axes = np.linalg.svd(channels.lift)[0]
+    turns = np.arange(n_sources) * np.pi / n_sources
+    warning = (
+        "All channels carry the same sound at different levels: one source, or a mono recording. "
+        "There is nothing to separate; use a recording whose sources sit at different positions."
+    )
+    return MixingEstimate(
+        in_standard_form(axes[:, :2] @ np.array([np.cos(turns), np.sin(turns)])), (warning,)
+    )

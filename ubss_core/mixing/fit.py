@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
-from ubss_core.checks import as_signals
-from ubss_core.kinds import Array
-from ubss_core.stft import PAPER_RATE, Stft
+from ubss_core.base.arrays import Array
+from ubss_core.base.checks import as_signals
+from ubss_core.base.defaults import PAPER_RATE
+from ubss_core.signals.stft import Stft
 
 WINDOW_MS, PIECE_HOPS = 128, 7
 FEWEST_PIECES, MOST_PIECES, SHORTEST_SECONDS = 4, 32, 0.4

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubss_core import limits
-from ubss_core.blocks import fitting_excerpt
-from ubss_core.directions import angles, closest_pair, unit_columns
-from ubss_core.kinds import Array
+from ubss_core.base import limits
+from ubss_core.base.arrays import Array
 from ubss_core.mixing.base import Observation
 from ubss_core.mixing.peaks import DISTINCT_DEGREES, SURE, Peaks
 from ubss_core.mixing.points import spectrum
-from ubss_core.stft import Stft
+from ubss_core.signals.blocks import fitting_excerpt
+from ubss_core.signals.directions import angles, closest_pair, unit_columns
+from ubss_core.signals.stft import Stft
 
 BLURRED_DEGREES, FURTHEST_DEGREES = 4.0, 10.0
 GAIN, LEAST_GAIN = (

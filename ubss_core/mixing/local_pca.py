@@ -10,8 +10,8 @@ from functools import partial
 
 import numpy as np
 
-from ubss_core.directions import unit_columns
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
+from ubss_core.base.defaults import PAPER_RATE
 from ubss_core.mixing.base import MixingEstimate, Observation
 from ubss_core.mixing.joint_fit import improved
 from ubss_core.mixing.peaks import Peaks, find_peaks
@@ -26,7 +26,8 @@ from ubss_core.mixing.points import (
     spectrum,
     unit_blocks,
 )
-from ubss_core.stft import PAPER_RATE, Stft
+from ubss_core.signals.directions import unit_columns
+from ubss_core.signals.stft import Stft
 
 WINDOWS_MS = (12, 32, 64, 128)  # short windows find onsets and gaps, long ones partials
 QUIETEST = 1e-4  # of the recording's mean power; rounding invents directions below it

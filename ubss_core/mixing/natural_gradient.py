@@ -7,16 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubss_core import blocks
-from ubss_core.directions import angles, closest_pair, in_standard_form, unit_columns
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array
-from ubss_core.lp import minimum_lp
-from ubss_core.metrics import kurtosis
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
 from ubss_core.mixing.base import MixingEstimate, Observation
-from ubss_core.scenes.matrices import random_matrix
+from ubss_core.nullspace.lp import minimum_lp
 from ubss_core.separators.ggd_map import checked_exponents, exponents_for, first_exponents, typical_size
-from ubss_core.stft import real_points
+from ubss_core.signals import blocks
+from ubss_core.signals.directions import angles, closest_pair, in_standard_form, random_matrix, unit_columns
+from ubss_core.signals.statistics import kurtosis
+from ubss_core.signals.stft import real_points
 
 BATCH = 500
 START_DEGREES = 30.0

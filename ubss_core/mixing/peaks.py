@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubss_core import limits
-from ubss_core.directions import angles, unit_columns
-from ubss_core.kinds import Array
+from ubss_core.base import limits
+from ubss_core.base.arrays import Array
 from ubss_core.mixing.points import Votes
+from ubss_core.signals.directions import angles, unit_columns
 
 MAX_VOTES, SEEDS, CANDIDATES = 6000, 256, 20
 FINEST = np.radians(0.5)  # no vote is drawn narrower than this while searching

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ubss_core import blocks
-from ubss_core.directions import unit_columns
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
 from ubss_core.mixing.base import Observation
-from ubss_core.stft import Stft
+from ubss_core.signals import blocks
+from ubss_core.signals.directions import unit_columns
+from ubss_core.signals.stft import Stft
 
 CELLS_PER_UNIT = 12  # directions are pooled in cells of about 5° to see how crowded they are
 MAX_POINTS = 60_000  # for the estimators that cluster every point

@@ -6,10 +6,10 @@ the ratios are those of the unit vector X/|X|, an angle in stereo, so that no ch
 
 import numpy as np
 
-from ubss_core.directions import angles, unit_columns
 from ubss_core.mixing.base import MixingEstimate, Observation
 from ubss_core.mixing.peaks import completed, flatness_warnings
 from ubss_core.mixing.points import energy, loud_points, phase_free
+from ubss_core.signals.directions import angles, unit_columns
 
 BIN_DEGREES, SMOOTHING_DEGREES = 1.0, 2.0
 MAX_BINS = 2000  # the fullest ones; the rest can't hold a peak

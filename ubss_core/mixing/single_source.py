@@ -6,17 +6,15 @@ complex. The test keeps the loud points whose ratios have an imaginary part belo
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from hashlib import sha256
 from typing import Literal
 
 import numpy as np
 
-from ubss_core.cache import remember
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
+from ubss_core.base.defaults import EPSILON
+from ubss_core.base.errors import InputError
 from ubss_core.mixing.base import Observation
-from ubss_core.mixing.points import block_count, energy, loudest_of, require_points, spectrum, unit_blocks
+from ubss_core.mixing.points import energy, loudest_of, require_points, spectrum, unit_blocks
 
 Denominator = Literal["strongest", "first"]
 
@@ -69,16 +67,11 @@ def picked_blocks(
 ) -> Iterator[Candidates]:
     """Each block's points that pass the test. It refuses an ε that leaves fewer points than sources."""
     if not 0 < epsilon < np.inf:
-        raise InputError(f"ε must be a number above 0, not {epsilon:g}. Try 0.01.", "epsilon")
+        raise InputError(f"ε must be a number above 0, not {epsilon:g}. Try {EPSILON}.", "epsilon")
     needed, loud, passed = observation.n_sources or 1, 0, 0
     smallest = np.empty(0)
     for block in unit_blocks(observation):
-        compute = partial(candidates_of, block, observation, loudest, denominator)
-        if block_count(observation) == 1:  # an excerpt, on which someone is likely to try another ε
-            key = (sha256(block.tobytes()).digest(), len(block), observation.stft, observation.domain)
-            candidates = remember(("candidates", *key, loudest, denominator), compute)
-        else:
-            candidates = compute()
+        candidates = candidates_of(block, observation, loudest, denominator)
         picked = candidates.imaginary < epsilon  # eq. 7
         loud, passed = loud + len(picked), passed + int(picked.sum())
         if passed < needed:

@@ -8,17 +8,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from ubss_core.directions import unit_columns
+from ubss_core.base.defaults import EPSILON, LOUDEST
 from ubss_core.mixing.base import MixingEstimate, Observation
 from ubss_core.mixing.peaks import MAX_VOTES, Peaks, find_peaks
 from ubss_core.mixing.points import VOTES_IN_ALL, Votes, block_count, energy, patches_of
 from ubss_core.mixing.single_source import picked_blocks, scarcity_warnings
+from ubss_core.signals.directions import unit_columns
 
 WIDEST = 0.3  # radians
 BLURS = (0.0, 0.04, 0.12)  # radians
 
 
-def estimate(observation: Observation, *, epsilon: float = 0.01, loudest: float = 0.2) -> MixingEstimate:
+def estimate(
+    observation: Observation, *, epsilon: float = EPSILON, loudest: float = LOUDEST
+) -> MixingEstimate:
     """epsilon: the largest imaginary part that passes. loudest: the share of TF points that is tested."""
     rng, stft, rate = np.random.default_rng(observation.seed), observation.stft, observation.sample_rate
     parts, passed = [], 0

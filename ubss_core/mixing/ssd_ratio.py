@@ -6,18 +6,21 @@ draw the class centres to themselves. `ssd` is the same idea without that weakne
 
 import numpy as np
 
-from ubss_core.directions import unit_columns
+from ubss_core.base.defaults import EPSILON, LOUDEST
 from ubss_core.mixing.base import MixingEstimate, Observation
 from ubss_core.mixing.kmeans import kmeans
 from ubss_core.mixing.peaks import completed
 from ubss_core.mixing.points import MAX_POINTS, at_most, block_count
 from ubss_core.mixing.single_source import picked_blocks, scarcity_warnings
+from ubss_core.signals.directions import unit_columns
 
 LOOSE_DEGREES = 3.0  # half of a true class's points lie nearer than this to its column
 FEWEST_MEMBERS = 10
 
 
-def estimate(observation: Observation, *, epsilon: float = 0.01, loudest: float = 0.2) -> MixingEstimate:
+def estimate(
+    observation: Observation, *, epsilon: float = EPSILON, loudest: float = LOUDEST
+) -> MixingEstimate:
     """epsilon: the largest imaginary part that passes. loudest: the share of TF points that is tested."""
     rng, count = np.random.default_rng(observation.seed), observation.n_sources or 1
     parts, passed = [], 0

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from ubss_core.errors import InputError
+from ubss_core.base.errors import InputError
 from ubss_core.scenes.settings import Settings
 
 VERSION = 1

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from ubss_core.directions import closest_pair, unit_columns
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
 
 EQ_29 = np.array(
     [
@@ -25,26 +23,3 @@ def table_1(n_sources: int) -> Array:
     """The 2006 paper's matrix (2, M) for 3 to 6 sources."""
     turns = np.radians(TABLE_1_DEGREES[n_sources])
     return np.array([np.cos(turns), np.sin(turns)]).round(12) + 0.0  # exact zeros, none of them negative
-
-
-def random_matrix(
-    n_channels: int,
-    n_sources: int,
-    rng: np.random.Generator,
-    *,
-    max_condition: float = 5.0,
-    min_degrees: float = 0.0,
-) -> Array:
-    """Random unit columns (m, M), drawn until they are well conditioned and far enough apart."""
-    for attempt in range(20_000):
-        matrix = rng.standard_normal((n_channels, n_sources))
-        if attempt > 200:  # near-square matrices are rarely well conditioned, so even out their axes
-            left, strengths, right = np.linalg.svd(matrix, full_matrices=False)
-            matrix = left * strengths**0.3 @ right
-        matrix = unit_columns(matrix)
-        if closest_pair(matrix)[2] >= min_degrees and np.linalg.cond(matrix) < max_condition:
-            return matrix
-    raise InputError(
-        f"No {n_channels} × {n_sources} matrix was found with columns {min_degrees:g}° apart. Allow less.",
-        "matrix",
-    )

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ubss_core.checks import as_matrix, as_signals
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
+from ubss_core.base.checks import as_signals
+from ubss_core.base.errors import InputError
 from ubss_core.mixing.fit import Fit
+from ubss_core.spatial.panned import as_matrix
 
 MIN_SNR_DB, MAX_SNR_DB = -20, 120
 

@@ -5,14 +5,16 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from ubss_core import limits
-from ubss_core.checks import as_initial_values, as_matrix
-from ubss_core.errors import InputError
+from ubss_core.base import limits
+from ubss_core.base.defaults import EM_ITERATIONS, EPSILON, LOUDEST, PAPER_WINDOW_MS
+from ubss_core.base.errors import InputError
 from ubss_core.methods import MIXING_METHODS, SEPARATORS, look_up
+from ubss_core.nullspace.ggd import as_initial_values
 from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.scene import MAX_SNR_DB, MIN_SNR_DB
 from ubss_core.scenes.sources import BUILT_IN, CLIP_RATE, CLIP_SECONDS, SETS
-from ubss_core.stft import PAPER_WINDOW_MS, Stft
+from ubss_core.signals.stft import Stft
+from ubss_core.spatial.panned import Panned, as_matrix
 
 UPLOAD = "upload/"  # the key of a user's own audio is this, then a digest of it
 MAX_ENTRY, MIN_COLUMN = 1e3, 1e-6
@@ -48,14 +50,14 @@ class Settings(BaseModel):
     # The matrix estimate
     true_matrix: bool = False
     mixing_method: Key = "ssd"
-    epsilon: float = Field(default=0.01, gt=0, le=10)
-    loudest: float = Field(default=0.2, gt=0, le=1)  # the energy threshold, as the share of TF points kept
+    epsilon: float = Field(default=EPSILON, gt=0, le=10)
+    loudest: float = Field(default=LOUDEST, gt=0, le=1)  # the share of TF points that is tested
 
     # The separator
     method: Key = "ggd-mmse"
     beta_init: Row | None = None
     variance_init: Row | None = None
-    n_iter: int = Field(default=12, ge=0, le=limits.MAX_EM_ITERATIONS)
+    n_iter: int = Field(default=EM_ITERATIONS, ge=0, le=limits.MAX_EM_ITERATIONS)
     per_band: bool = False
     exponent_rule: Literal["auto", "kurtosis", "speech"] = "auto"
     modulus: bool = False
@@ -80,8 +82,7 @@ class Settings(BaseModel):
             )
         Stft.of(CLIP_RATE, self.window_ms, self.overlap, self.window)
         look_up(MIXING_METHODS, self.mixing_method)
-        if look_up(SEPARATORS, self.method).own_stft and self.domain == "time":
-            raise InputError(f"{self.method} works only in the STFT domain. Choose that first.", "method")
+        look_up(SEPARATORS, self.method).check(Panned.kind, self.domain)
         if unknown := set(self.compared) - SEPARATORS.keys():
             raise InputError(f"There is no method {min(unknown)!r}. Pick from the list.", "compared")
         counted = len(self.beta_init or self.variance_init or "")  # a recording's count may not be known yet

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array
-from ubss_core.paths import ASSETS
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
+from ubss_core.base.paths import ASSETS
 
 CLIP_RATE = 16_000
 CLIP_SECONDS = 8

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
+from types import MappingProxyType
 from typing import IO
 
 import numpy as np
 
-from ubss_core.channels import Channels
-from ubss_core.checks import as_mixtures
-from ubss_core.errors import InputError
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
 from ubss_core.files.audio import read_audio, read_recording, to_mono
-from ubss_core.kinds import Array
 from ubss_core.scenes.settings import UPLOAD
 from ubss_core.scenes.sources import CLIP_RMS
+from ubss_core.signals.recording import Recording
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Upload:
     def of_recording(cls, files: Sequence[IO[bytes]]) -> "Upload":
         """From one multichannel file, or one file a channel."""
         samples, rate = read_recording(files)
-        Channels.of(as_mixtures(samples, rate)).refuse_identical()
+        Recording.of(samples, rate).channels.refuse_identical()
         return cls(", ".join(file.name for file in files), samples, rate)
 
     @classmethod
@@ -67,7 +67,11 @@ class Upload:
         return np.pad(mono[:length], (0, max(length - len(mono), 0)))
 
 
-def gather(keys: Iterable[str], uploads: Mapping[str, Upload]) -> dict[str, Upload]:
+Uploads = Mapping[str, Upload]
+NO_UPLOADS: Uploads = MappingProxyType({})
+
+
+def gather(keys: Iterable[str], uploads: Uploads) -> dict[str, Upload]:
     """The uploads among `keys`, all of which must be at hand."""
     try:
         return {key: uploads[key] for key in keys if key.startswith(UPLOAD)}

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ubss_core.blocks import spans
-from ubss_core.kinds import Array, Progress, no_progress
-from ubss_core.stft import Transform, solve_real
+from ubss_core.base.arrays import Array
+from ubss_core.base.progress import Progress, no_progress
+from ubss_core.signals.blocks import spans
+from ubss_core.signals.stft import Transform, solve_real
 
 POINTS_A_TICK = 1 << 14
 
@@ -23,14 +24,14 @@ class Problem:
     sample_rate: int | None = None
     level: float = 1.0  # sources in the caller's units = level × sources here
     seed: int = 0
-    progress: Progress = no_progress  # of the fit; afterwards, of the stretch that is being separated
+    progress: Progress = no_progress  # of the fit
 
 
 @dataclass(frozen=True)
 class Separator:
-    """`apply` maps a stretch of mixtures (m, k), float64, to its sources (M, k).
+    """`apply(mixtures, progress)` maps a stretch of mixtures (m, k), float64, to its sources (M, k).
 
-    An oracle's `apply` also takes the true sources of that stretch, (M, k).
+    An oracle's `apply` also takes the true sources of that stretch, (M, k), as `references`.
     """
 
     apply: Callable[..., Array]
@@ -40,13 +41,13 @@ class Separator:
 def per_point(problem: Problem, solve: Callable[[Array], Array], model: Any = None) -> Separator:
     """A separator from `solve`, which maps coefficients (m, bins, frames) to (M, bins, frames)."""
 
-    def apply(mixtures: Array) -> Array:
+    def apply(mixtures: Array, progress: Progress = no_progress) -> Array:
         coefficients = problem.transform.forward(mixtures)
         _, n_bins, n_frames = coefficients.shape
         solved = np.empty((problem.mixing.shape[1], n_bins, n_frames), coefficients.dtype)
         for frames in spans(n_frames, max(POINTS_A_TICK // n_bins, 1)):
             solved[..., frames] = solve(coefficients[..., frames])
-            problem.progress(frames.stop / n_frames)
+            progress(frames.stop / n_frames)
         return problem.transform.inverse(solved, mixtures.shape[1])
 
     return Separator(apply, model)

@@ -5,10 +5,11 @@ It descends Σ|s|^p to the nearest local minimum, which need not be the lowest o
 
 import numpy as np
 
-from ubss_core.kinds import Array
-from ubss_core.lp import newton_step
+from ubss_core.base.arrays import Array
+from ubss_core.nullspace.lp import newton_step
 from ubss_core.separators.base import Problem, Separator, per_real_point
-from ubss_core.subspace import Subspace, in_chunks
+from ubss_core.signals.blocks import in_spans
+from ubss_core.subspace import Subspace
 
 EXPONENT = 0.8
 MAX_ITERATIONS = 60
@@ -36,4 +37,4 @@ def prepare(problem: Problem) -> Separator:
                     break
         return sources
 
-    return per_real_point(problem, lambda points: in_chunks(solve, points, 2 * problem.mixing.shape[1]))
+    return per_real_point(problem, lambda points: in_spans(solve, points, 2 * problem.mixing.shape[1]))

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubss_core.errors import InputError
-from ubss_core.kinds import Array
-from ubss_core.lp import minimum_lp
-from ubss_core.metrics import kurtosis
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
+from ubss_core.nullspace.lp import minimum_lp
 from ubss_core.separators.base import Problem, Separator, per_real_point
-from ubss_core.stft import real_points
+from ubss_core.signals.statistics import kurtosis
+from ubss_core.signals.stft import real_points
 from ubss_core.subspace import Bases
 
 RULES = ("auto", "kurtosis", "speech")

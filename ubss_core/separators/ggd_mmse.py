@@ -7,16 +7,16 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ubss_core import limits
-from ubss_core.checks import as_initial_values
-from ubss_core.errors import InputError
-from ubss_core.ggd import Ggd
-from ubss_core.kinds import Array
-from ubss_core.posterior import Posterior, draws_for
+from ubss_core.base import limits
+from ubss_core.base.arrays import Array
+from ubss_core.base.checks import as_whole_number
+from ubss_core.base.defaults import EM_ITERATIONS, PAPER_RATE
+from ubss_core.base.errors import InputError
+from ubss_core.nullspace.ggd import Ggd, as_initial_values
+from ubss_core.nullspace.posterior import Posterior, draws_for
 from ubss_core.separators.base import Problem, Separator, per_point
-from ubss_core.stft import PAPER_RATE, Stft, real_points, solve_real
+from ubss_core.signals.stft import Stft, real_points, solve_real
 
-N_ITER = 12
 LAPLACE_BETA, SPECTRAL_BETA = 1.0, 4.0  # spectra are far more peaked than waveforms
 FITTING_POINTS, BAND_FITTING_POINTS = 2500, 800
 BAND_ITERATIONS = 6
@@ -45,7 +45,7 @@ def prepare(
     *,
     beta_init: ArrayLike | None = None,
     variance_init: ArrayLike | None = None,
-    n_iter: int = N_ITER,
+    n_iter: int = EM_ITERATIONS,
     per_band: bool = False,
     on_iteration: Callable[[Learned], object] | None = None,
 ) -> Separator:
@@ -55,6 +55,7 @@ def prepare(
     """
     mixing, transform = problem.mixing, problem.transform
     n_channels, n_sources = mixing.shape
+    n_iter = as_whole_number(n_iter, "n_iter")
     if not 0 <= n_iter <= limits.MAX_EM_ITERATIONS:
         raise InputError(f"n_iter must be 0 to {limits.MAX_EM_ITERATIONS}, not {n_iter}.", "n_iter")
     coefficients = transform.forward(problem.mixtures)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
+from ubss_core.base.progress import Progress
 from ubss_core.separators.base import Problem, Separator
 
 
@@ -10,7 +11,7 @@ def prepare(problem: Problem) -> Separator:
     transform, norms = problem.transform, np.linalg.norm(problem.mixing, axis=0)[:, None]
     onto_columns = problem.mixing.T / norms**2
 
-    def apply(mixtures: Array, references: Array) -> Array:
+    def apply(mixtures: Array, progress: Progress, references: Array) -> Array:
         loudest = np.abs(transform.forward(norms * references)).argmax(axis=0)
         mask = loudest == np.arange(len(references))[:, None, None]
         return transform.inverse(mask * transform.forward(onto_columns @ mixtures), mixtures.shape[1])

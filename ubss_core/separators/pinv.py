@@ -7,4 +7,4 @@ from ubss_core.separators.base import Problem, Separator
 
 def prepare(problem: Problem) -> Separator:
     pseudo_inverse = np.linalg.pinv(problem.mixing)
-    return Separator(lambda mixtures: pseudo_inverse @ mixtures)
+    return Separator(lambda mixtures, progress: pseudo_inverse @ mixtures)

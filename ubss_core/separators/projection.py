@@ -8,9 +8,10 @@ from itertools import combinations
 
 import numpy as np
 
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
 from ubss_core.separators.base import Problem, Separator, per_point
-from ubss_core.subspace import SINGULAR, in_chunks
+from ubss_core.signals.blocks import in_spans
+from ubss_core.subspace import SINGULAR
 
 
 def prepare(problem: Problem) -> Separator:
@@ -35,5 +36,5 @@ def nearest_subspace(problem: Problem, n_active: int) -> Separator:
         return sources
 
     return per_point(
-        problem, lambda x: in_chunks(solve, x.reshape(len(x), -1), groups.size).reshape(-1, *x.shape[1:])
+        problem, lambda x: in_spans(solve, x.reshape(len(x), -1), groups.size).reshape(-1, *x.shape[1:])
     )

@@ -4,17 +4,19 @@ import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
-from itertools import pairwise, product
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ubss_core.kinds import Array
-from ubss_core.paths import ASSETS
+from ubss_core.base.arrays import Array
+from ubss_core.base.paths import ASSETS
+from ubss_core.base.progress import Progress
 from ubss_core.separators.base import Problem, Separator
-from ubss_core.separators.wiener.local import LOCAL_WINDOW_MS, Scene, local_sources, scene_separator
+from ubss_core.separators.wiener.local import LOCAL_WINDOW_MS, Stretch, local_sources, stretch_separator
 from ubss_core.separators.wiener.stage import Stage, Step, coupling
+from ubss_core.signals.blocks import equal_spans
 
 WEIGHTS = ASSETS / "models" / "wiener-net.onnx"
 
@@ -45,7 +47,7 @@ Tile = tuple[Run, Run]  # bins, frames
 
 
 def prepare(problem: Problem) -> Separator:
-    return scene_separator(problem, partial(estimate, network=load_network(WEIGHTS)))
+    return stretch_separator(problem, partial(estimate, network=load_network(WEIGHTS)))
 
 
 @cache
@@ -61,22 +63,24 @@ def load_network(weights: Path) -> Any:
     return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
 
-def estimate(scene: Scene, network: Any, schedule: Sequence[tuple[float, float]] = SCHEDULE) -> Array:
-    """The scene's sources, (M, k). Between stages they pass through the time domain."""
-    sources = local_sources(scene)
+def estimate(
+    stretch: Stretch, progress: Progress, network: Any, schedule: Sequence[tuple[float, float]] = SCHEDULE
+) -> Array:
+    """The stretch's sources, (M, k). Between stages they pass through the time domain."""
+    sources = local_sources(stretch)
     previous_ms: float = LOCAL_WINDOW_MS
     with ThreadPoolExecutor(THREADS) as threads:
         for depth, (window_ms, top_hz) in enumerate(schedule):
-            stft = scene.stft(window_ms)
-            mixtures, coefficients = threads.map(stft.forward, (scene.mixtures, sources))
-            band = scene.band(stft, top_hz)
+            stft = stretch.stft(window_ms)
+            mixtures, coefficients = threads.map(stft.forward, (stretch.mixtures, sources))
+            band = stretch.band(stft, top_hz)
             step = Step(window_ms, previous_ms, depth)
             refined = coefficients.copy()
-            refine = partial(_refine, network, step, scene.mixing, mixtures, coefficients, refined)
+            refine = partial(_refine, network, step, stretch.mixing, mixtures, coefficients, refined)
             list(threads.map(refine, _tiles(*coefficients[band].shape)))
             del mixtures, coefficients, refine
             sources, previous_ms = stft.inverse(refined, sources.shape[1]), window_ms
-            scene.progress((depth + 1) / len(schedule))
+            progress((depth + 1) / len(schedule))
     return sources
 
 
@@ -91,10 +95,9 @@ def _tiles(n_sources: int, n_bins: int, n_frames: int) -> Iterator[Tile]:
 def _runs(length: int, count: int, margin: int) -> list[Run]:
     """Up to `count` runs that cover range(length) and start on multiples of 8."""
     count = max(1, min(count, length // (2 * margin)))
-    edges = [*(i * length // count // 8 * 8 for i in range(count)), length]
     return [
-        Run(slice(start, stop), slice(max(start - margin, 0), min(stop + margin, length)))
-        for start, stop in pairwise(edges)
+        Run(kept, slice(max(kept.start - margin, 0), min(kept.stop + margin, length)))
+        for kept in equal_spans(length, count, 8)
     ]
 
 

@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
+from ubss_core.base.progress import Progress
 from ubss_core.separators.base import Problem, Separator
-from ubss_core.separators.wiener.local import Scene, local_sources, scene_separator, smoothed
-from ubss_core.separators.wiener.posterior import posterior_mean, power
+from ubss_core.separators.wiener.filter import posterior_mean, power
+from ubss_core.separators.wiener.local import Stretch, local_sources, smoothed, stretch_separator
 
 # Each round's two windows in ms, whose results are averaged, and the frequency in Hz up to which it works.
 ROUNDS = (((64, 128), 24_000), ((48, 96), 8000), ((64, 128), 4000), ((64, 128), 4000), ((64, 128), 2000))
@@ -18,18 +19,18 @@ TINY = 1e-9
 
 
 def prepare(problem: Problem) -> Separator:
-    return scene_separator(problem, partial(estimate, seed=problem.seed))
+    return stretch_separator(problem, partial(estimate, seed=problem.seed))
 
 
-def estimate(scene: Scene, seed: int) -> Array:
-    """The scene's sources, (M, k)."""
-    sources = local_sources(scene)
+def estimate(stretch: Stretch, progress: Progress, seed: int) -> Array:
+    """The stretch's sources, (M, k)."""
+    sources = local_sources(stretch)
     rng = np.random.default_rng(seed)
     with ThreadPoolExecutor(2) as threads:
         for done, (windows_ms, top_hz) in enumerate(ROUNDS, 1):
-            first, second = threads.map(partial(_refine, scene, sources, top_hz), windows_ms, rng.spawn(2))
+            first, second = threads.map(partial(_refine, stretch, sources, top_hz), windows_ms, rng.spawn(2))
             sources = (first + second) / 2
-            scene.progress(done / len(ROUNDS))
+            progress(done / len(ROUNDS))
     return sources
 
 
@@ -49,17 +50,19 @@ def low_rank(values: Array, n_components: int, rng: np.random.Generator) -> Arra
     return spectra @ gains
 
 
-def _refine(scene: Scene, sources: Array, top_hz: float, window_ms: float, rng: np.random.Generator) -> Array:
+def _refine(
+    stretch: Stretch, sources: Array, top_hz: float, window_ms: float, rng: np.random.Generator
+) -> Array:
     """Better sources (M, k), from one window."""
-    stft = scene.stft(window_ms)
-    band = scene.band(stft, top_hz)
+    stft = stretch.stft(window_ms)
+    band = stretch.band(stft, top_hz)
     coefficients = stft.forward(sources)
     powers = power(coefficients[band]) + TINY
-    seconds = sources.shape[1] / scene.sample_rate
+    seconds = sources.shape[1] / stretch.sample_rate
     n_components = max(2, round(COMPONENTS * np.sqrt(seconds / 10)))
     # Fitting magnitudes keeps the loudest points from taking every component.
     model = low_rank(np.sqrt(powers), n_components, rng) ** 2
     # Step past the model, away from the estimate it was fitted to, which still holds the old errors.
     variances = model * np.sqrt(model / (smoothed(powers) + 0.01 * model + TINY))
-    coefficients[band] = posterior_mean(scene.mixing, variances, stft.forward(scene.mixtures)[band])
+    coefficients[band] = posterior_mean(stretch.mixing, variances, stft.forward(stretch.mixtures)[band])
     return stft.inverse(coefficients, sources.shape[1])

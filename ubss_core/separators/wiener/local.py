@@ -1,40 +1,33 @@
 """The set-up both Wiener separators work in, and the local estimate they start from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ubss_core.directions import unit_columns
-from ubss_core.kinds import Array, Progress, no_progress
+from ubss_core.base.arrays import Array
+from ubss_core.base.defaults import PAPER_RATE
+from ubss_core.base.progress import Progress, no_progress
 from ubss_core.separators.base import Problem, Separator
-from ubss_core.separators.wiener.posterior import SILENCE, posterior_mean, power, transformed
-from ubss_core.stft import PAPER_RATE, Stft
+from ubss_core.separators.wiener.filter import SILENCE, posterior_mean, power, transformed
+from ubss_core.signals.directions import unit_columns
+from ubss_core.signals.stft import SineStft, Stft
 from ubss_core.subspace import sparsest
 
 LOCAL_WINDOW_MS = 64
 
 
-class SineStft(Stft):
-    """At half overlap a sine window makes a tight frame, and it resolves harmonics better than Hann's."""
-
-    @property
-    def taper(self) -> Array:
-        return np.sin(np.pi * (np.arange(self.size) + 0.5) / self.size) * np.sqrt(4 / self.size)
-
-
 @dataclass(frozen=True)
-class Scene:
+class Stretch:
     """A stretch of mixtures, free of its offset, its level and the choice of channels."""
 
     mixtures: Array  # (m, k) float32
     mixing: Array  # (m, M) with orthonormal rows
     sample_rate: int
     gains: Array  # (M, 1): the caller's sources = gains × sources here, plus their offsets
-    progress: Progress = no_progress
 
     @classmethod
-    def of(cls, mixtures: Array, mixing: Array, sample_rate: int) -> "Scene":
+    def of(cls, mixtures: Array, mixing: Array, sample_rate: int) -> "Stretch":
         """For mixtures (m, k) and a matrix (m, M) of full row rank."""
         norms = np.linalg.norm(mixing, axis=0)
         axes, strengths, rows = np.linalg.svd(mixing / norms, full_matrices=False)
@@ -51,17 +44,17 @@ class Scene:
         return np.s_[:, : np.searchsorted(stft.frequencies(self.sample_rate), top_hz)]
 
 
-def scene_separator(problem: Problem, estimate: Callable[[Scene], Array]) -> Separator:
-    """A separator from `estimate`, which gives the sources (M, k) of a scene."""
+def stretch_separator(problem: Problem, estimate: Callable[[Stretch, Progress], Array]) -> Separator:
+    """A separator from `estimate`, which gives the sources (M, k) of a stretch."""
     mixing = problem.mixing
     norms = np.linalg.norm(mixing, axis=0)
     pseudo_inverse = np.linalg.pinv(mixing / norms) / norms[:, None]
 
-    def apply(mixtures: Array) -> Array:
+    def apply(mixtures: Array, progress: Progress = no_progress) -> Array:
         if mixing.shape[0] == mixing.shape[1]:
             return pseudo_inverse @ mixtures
-        scene = Scene.of(mixtures, mixing, problem.sample_rate or PAPER_RATE)
-        sources = scene.gains * estimate(replace(scene, progress=problem.progress))
+        stretch = Stretch.of(mixtures, mixing, problem.sample_rate or PAPER_RATE)
+        sources = stretch.gains * estimate(stretch, progress)
         sources += sparsest(mixtures.mean(axis=1, keepdims=True), mixing / norms) / norms[:, None]
         sources += pseudo_inverse @ (mixtures - mixing @ sources)  # what float32 rounded away
         return sources
@@ -98,7 +91,9 @@ def local_estimate(mixtures: Array, mixing: Array, rounds: int = 2) -> Array:
     return sources
 
 
-def local_sources(scene: Scene) -> Array:
+def local_sources(stretch: Stretch) -> Array:
     """The local estimate as signals, (M, k)."""
-    stft = scene.stft(LOCAL_WINDOW_MS)
-    return stft.inverse(local_estimate(stft.forward(scene.mixtures), scene.mixing), scene.mixtures.shape[1])
+    stft = stretch.stft(LOCAL_WINDOW_MS)
+    return stft.inverse(
+        local_estimate(stft.forward(stretch.mixtures), stretch.mixing), stretch.mixtures.shape[1]
+    )

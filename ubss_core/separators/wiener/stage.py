@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ubss_core.kinds import Array
+from ubss_core.base.arrays import Array
+from ubss_core.separators.wiener.filter import WienerFilter, power, transformed
 from ubss_core.separators.wiener.local import powers_along, smoothed
-from ubss_core.separators.wiener.posterior import WienerFilter, power, transformed
 
 N_FEATURES = 16
 N_SETTINGS = 4

@@ -1,0 +1,47 @@
+"""The sizes of input that ubss accepts."""
+
+from ubss_core.base.errors import InputError
+
+MIN_CHANNELS, MAX_CHANNELS = 2, 8
+MAX_SOURCES = 8
+MIN_RATE, MAX_RATE = 8_000, 96_000
+MAX_MINUTES = 20
+MAX_EXCERPT_SECONDS = 30
+MAX_EM_ITERATIONS = 200
+MAX_INITIAL_BETA = 50
+MIN_WINDOW_MS, MAX_WINDOW_MS = 2, 512
+
+
+def check_extent(n_samples: int, sample_rate: float | None, what: str = "The recording") -> None:
+    """Refuse a rate or a length past the limits. It needs only a file's header."""
+    if sample_rate is not None and not MIN_RATE <= sample_rate <= MAX_RATE:
+        raise InputError(
+            f"{what} has a sample rate of {sample_rate:g} Hz; the limit is {MIN_RATE} to {MAX_RATE} Hz. "
+            "Resample it.",
+            "sample_rate",
+        )
+    if n_samples == 0:
+        raise InputError(f"{what} is empty: it has no samples. Use one that holds sound.")
+    minutes = n_samples / (sample_rate or MAX_RATE) / 60
+    if minutes > MAX_MINUTES:
+        raise InputError(
+            f"{what} lasts {minutes:.1f} minutes; the limit is {MAX_MINUTES} minutes. Cut it into parts."
+        )
+
+
+def check_channels(n_channels: int, what: str = "The recording") -> None:
+    if n_channels < MIN_CHANNELS:
+        raise InputError(
+            f"{what} is mono. Sources are told apart by their level differences between channels, so at "
+            f"least {MIN_CHANNELS} channels are needed. Use a stereo recording, or give one file a channel."
+        )
+    if n_channels > MAX_CHANNELS:
+        raise InputError(f"{what} has {n_channels} channels; the limit is {MAX_CHANNELS}. Leave some out.")
+
+
+def check_source_count(n_sources: int) -> None:
+    if not 1 <= n_sources <= MAX_SOURCES or n_sources != int(n_sources):
+        raise InputError(
+            f"{n_sources} sources were asked for; the limit is a whole number from 1 to {MAX_SOURCES}.",
+            "n_sources",
+        )

@@ -1,0 +1,1 @@
+"""Figures and their colours, shared by the app and the reports."""

@@ -1,0 +1,64 @@
+"""Runs a separator on a recording of any length and level: fit once, then apply it block by block."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ubss_core.base.arrays import Array
+from ubss_core.base.progress import Progress, part_of
+from ubss_core.separators.base import Problem, Separator
+from ubss_core.signals import blocks
+from ubss_core.signals.recording import Recording
+from ubss_core.signals.stft import Transform
+from ubss_core.spatial.images import PannedImages
+
+MAX_FLOAT64_VALUES = 1 << 26  # half a gigabyte
+FLOAT32_LEVELS = (1e-20, 1e20)  # well inside its range
+CONTEXT_SECONDS = 0.5  # what a separator with its own windows is shown beyond each block
+FITTING_SHARE = 0.2  # of the progress bar
+
+
+@dataclass(frozen=True)
+class Job:
+    """A separator, with everything that it is run with besides the recording."""
+
+    prepare: Callable[[Problem], Separator]
+    transform: Transform
+    own_stft: bool
+    seed: int
+    references: Array | None  # the true sources, for an oracle only
+
+
+def run_panned(job: Job, recording: Recording, matrix: Array, progress: Progress) -> tuple[PannedImages, Any]:
+    """The images under the matrix (m, M), and whatever the separator learned."""
+    mixtures, rate = recording.mixtures, recording.sample_rate
+    # The separator is given unit scale and full row rank. With spare channels, this is least squares.
+    axes = recording.channels.useful_axes(matrix)
+    mixture_level = recording.channels.level * np.sqrt(len(matrix) / len(axes))
+    column_gain = float(np.sqrt(np.sum(matrix**2) / matrix.shape[1]))
+    level = float(mixture_level / column_gain)
+    reduce = axes / mixture_level
+    excerpt = reduce @ blocks.fitting_excerpt(mixtures)
+    fitting = part_of(progress, 0, FITTING_SHARE)
+    fitted = job.prepare(
+        Problem(excerpt, axes @ matrix / column_gain, job.transform, rate, level, job.seed, fitting)
+    )
+
+    def process(span: slice, block_progress: Progress) -> Array:
+        shown = {} if job.references is None else {"references": job.references[:, span] / level}
+        return np.multiply(
+            fitted.apply(reduce @ mixtures[:, span], block_progress, **shown), level, dtype=float
+        )
+
+    sources = empty_result((matrix.shape[1], mixtures.shape[1]), mixtures, level)
+    margin = int(CONTEXT_SECONDS * rate) if job.own_stft and rate else 2 * job.transform.size
+    blocks.stitch(process, sources, margin, job.transform.hop, part_of(progress, FITTING_SHARE, 1))
+    return PannedImages(matrix, sources), fitted.model
+
+
+def empty_result(shape: tuple[int, ...], mixtures: Array, level: float) -> Array:
+    """Of the mixtures' type, or float32 if it is very large."""
+    compact = np.prod(shape) > MAX_FLOAT64_VALUES and FLOAT32_LEVELS[0] < level < FLOAT32_LEVELS[1]
+    return np.empty(shape, np.float32 if compact else mixtures.dtype)

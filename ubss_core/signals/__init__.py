@@ -1,0 +1,1 @@
+"""Signals as arrays: the STFT, blocks, channels and directions."""

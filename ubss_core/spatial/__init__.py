@@ -1,0 +1,1 @@
+"""Spatial models, which say how each source reaches the channels, and the sources' images."""

@@ -1,0 +1,1 @@
+"""What only the app needs: its cache, scene editing, lessons, and what each page draws."""

@@ -1,0 +1,78 @@
+"""Edits to a scene that touch several settings at once. Each returns the changes for `Settings.changed`."""
+
+import numpy as np
+
+from ubss_core.base.arrays import Array
+from ubss_core.base.limits import MAX_SOURCES
+from ubss_core.methods import BEST_MIXING_METHOD, BEST_SEPARATOR
+from ubss_core.scenes.matrices import EQ_29, TABLE_1_DEGREES, table_1
+from ubss_core.scenes.resizing import Changes, with_source_count, with_sources
+from ubss_core.scenes.settings import UPLOAD, Settings
+from ubss_core.scenes.sources import SETS
+from ubss_core.scenes.uploads import Upload
+from ubss_core.signals.directions import random_matrix
+
+SYNTHETIC_SETS = {
+    "sparse": ("synthetic/sparse",) * 4,
+    "sub- and super-Gaussian": tuple(
+        f"synthetic/{k}" for k in ("sub_gaussian", "sine", "super_gaussian", "sparse")
+    ),
+}
+RANDOM_DEGREES = 10
+FIRST_EXCERPT_SECONDS = 10
+
+
+def with_set(settings: Settings, name: str) -> Changes:
+    """One of the papers' sets. Synthetic sources are separated as there: in time, with the true matrix."""
+    synthetic = name in SYNTHETIC_SETS
+    changes = with_sources(settings, SYNTHETIC_SETS[name] if synthetic else SETS[name][:4])
+    changes |= {"domain": "time" if synthetic else "stft", "true_matrix": synthetic}
+    return changes | ({"method": BEST_SEPARATOR["time"]} if synthetic else {})
+
+
+def with_matrix(settings: Settings, matrix: Array) -> Changes:
+    """This matrix, with as many sources as it has columns."""
+    same = matrix.shape[1] == len(settings.sources)
+    return ({} if same else with_source_count(settings, matrix.shape[1])) | {"matrix": matrix}
+
+
+def preset(settings: Settings, name: str) -> Changes:
+    """A matrix by name: "eq-29", "table-1" or "random"."""
+    n_sources = len(settings.sources)
+    if name == "eq-29":
+        return with_matrix(settings, EQ_29)
+    if name == "table-1":
+        return with_matrix(
+            settings, table_1(min(TABLE_1_DEGREES, key=lambda size: abs(size - n_sources))).round(4)
+        )
+    # Seeded by the current matrix, so that each press gives a new one.
+    rng = np.random.default_rng(abs(hash(settings.matrix)))
+    return {
+        "matrix": random_matrix(len(settings.matrix), n_sources, rng, min_degrees=RANDOM_DEGREES).round(4)
+    }
+
+
+def with_own_sources(settings: Settings, keys: list[str]) -> Changes:
+    """Uploaded sources join those already in the scene, each in place of a built-in one."""
+    own = list(dict.fromkeys([*(key for key in settings.sources if key.startswith(UPLOAD)), *keys]))[
+        -MAX_SOURCES:
+    ]
+    built_in = [key for key in settings.sources if not key.startswith(UPLOAD)]
+    spare = max(len(settings.sources) - len(own), 0)
+    return with_sources(settings, (*own, *built_in[len(built_in) - spare :])) | {
+        "recording": None,
+        "start": 0,
+    }
+
+
+def with_recording(upload: Upload) -> Changes:
+    """The loudest ten seconds of a finished recording, with the methods that separate best."""
+    return {
+        "recording": upload.key,
+        "n_sources": None,
+        "start": upload.loudest_start(FIRST_EXCERPT_SECONDS),
+        "seconds": float(np.clip(upload.seconds, 0.05, FIRST_EXCERPT_SECONDS)),
+        "domain": "stft",
+        "mixing_method": BEST_MIXING_METHOD,
+        "method": BEST_SEPARATOR["stft"],
+    }

@@ -1,0 +1,78 @@
+"""The few lines of the library that reproduce each stage of a run."""
+
+import textwrap
+from inspect import Parameter, signature
+from typing import Any
+
+from ubss_core import pipeline
+from ubss_core.methods import MIXING_METHODS, SEPARATORS
+from ubss_core.scenes.arguments import estimator_arguments, separator_arguments, uses_true_matrix
+from ubss_core.scenes.settings import UPLOAD, Settings
+from ubss_core.scenes.sources import CLIP_RATE
+
+
+def mix(settings: Settings) -> str:
+    lines = ["import ubss_core as ubss", ""]
+    if settings.recording:
+        return "\n".join(
+            [*lines, 'mixtures, rate = ubss.read_audio("mixture.wav")  # download it on the Mix page']
+        )
+    if any(key.startswith(UPLOAD) for key in settings.sources):
+        lines += ['sources, rate = ubss.read_audio("sources.wav")  # download it on the Mix page']
+    else:
+        lines += [f"names = {list(settings.sources)}"]
+        lines += [
+            f"sources, rate = ubss.load_sources(names, {settings.seconds}, seed={settings.seed}), {CLIP_RATE}"
+        ]
+    noise = "" if settings.snr_db is None else f", snr_db={settings.snr_db}, seed={settings.seed}"
+    rows = [f"    {list(row)}," for row in settings.matrix]
+    return "\n".join([*lines, "matrix = [", *rows, "]", f"mixtures = ubss.mix(sources, matrix{noise})"])
+
+
+def detect(settings: Settings) -> str:
+    shown = (
+        "estimate.mixing"
+        if settings.recording
+        else "estimate.mixing, ubss.mixing_error(matrix, estimate.mixing)"
+    )
+    return f"{mix(settings)}\n{_estimate(settings)}\nprint({shown})"
+
+
+def learn(settings: Settings) -> str:
+    ending = "print(result.model.beta, result.model.variance)  # one row an iteration"
+    return f"{mix(settings)}\n{_separation(settings)}\n{ending}"
+
+
+def separate(*runs: Settings) -> str:
+    """One or more runs on one scene."""
+    ending = "result.sources.shape" if runs[0].recording else "ubss.score(sources, result.sources).sir"
+    return "\n\n".join([mix(runs[0]), *(f"{_separation(run)}\nprint({ending})" for run in runs)])
+
+
+def _estimate(settings: Settings) -> str:
+    functions = pipeline.estimate_mixing, MIXING_METHODS[settings.mixing_method].load()
+    return _call("estimate = ubss.estimate_mixing", [], estimator_arguments(settings), *functions)
+
+
+def _separation(settings: Settings) -> str:
+    lines, given = [], ["mixing=matrix"]
+    if not uses_true_matrix(settings):
+        lines, given = [_estimate(settings)], ["mixing=estimate.mixing"]
+        if not settings.recording:
+            lines += ["ordered = ubss.align_mixing(matrix, estimate.mixing)  # only relabels the columns"]
+            given = ["mixing=ordered"]
+    method = SEPARATORS[settings.method]
+    given += ["references=sources"] if method.oracle else []
+    arguments = separator_arguments(settings)
+    return "\n".join(
+        [*lines, _call("result = ubss.separate", given, arguments, pipeline.separate, method.load())]
+    )
+
+
+def _call(start: str, given: list[str], arguments: dict[str, Any], *functions: Any) -> str:
+    """A call that leaves out what the functions do by default, but always names the method."""
+    defaults = {name: p.default for f in functions for name, p in signature(f).parameters.items()}
+    defaults["method"] = Parameter.empty
+    named = [f"{name}={value!r}" for name, value in arguments.items() if value != defaults[name]]
+    call = f"{start}({', '.join(['mixtures', 'rate', *given, *named])})"
+    return textwrap.fill(call, 100, subsequent_indent="    ", break_on_hyphens=False, break_long_words=False)

@@ -1,0 +1,77 @@
+"""The stages of `scenes.runs` for the app. Each is cached on just the settings that it depends on."""
+
+import os
+from threading import Semaphore
+from typing import Any
+
+from ubss_core import metrics
+from ubss_core.base.progress import Progress, no_progress, part_of
+from ubss_core.experiments.sweeps import Figures, figures_of
+from ubss_core.mixing.base import MixingEstimate
+from ubss_core.scenes import runs
+from ubss_core.scenes.arguments import estimate_key, run_key, scene_key, uses_true_matrix
+from ubss_core.scenes.runs import Outcome
+from ubss_core.scenes.scene import Scene
+from ubss_core.scenes.settings import Settings
+from ubss_core.scenes.uploads import NO_UPLOADS, Uploads, gather
+from ubss_core.studio.cache import remember, turn_at
+
+# More runs at once than this would finish no sooner, and each holds up to a few hundred MB.
+WORKERS = Semaphore(min((os.cpu_count() or 1) + 1, 4))
+
+
+def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
+    gather(settings.audio_keys, uploads)  # before the cache, so that nobody is shown audio they didn't upload
+    return remember(("scene", scene_key(settings)), lambda: runs.build_scene(settings, uploads))
+
+
+def estimate_matrix(
+    settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress
+) -> MixingEstimate:
+    """The blind estimate, whatever `true_matrix` says."""
+    scene = build_scene(settings, uploads)
+    return remember(
+        ("matrix", estimate_key(settings)), lambda: runs.estimate_matrix(settings, scene, progress), progress
+    )
+
+
+def run(
+    settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress, **watchers: Any
+) -> Outcome:
+    """Mix, estimate, separate and score. `watchers`, such as `on_iteration`, fire unless it is cached."""
+    gather(settings.audio_keys, uploads)
+
+    def compute() -> Outcome:
+        with turn_at(WORKERS, progress):
+            return run_afresh(settings, uploads, progress, **watchers)
+
+    return remember(("run", run_key(settings)), compute, progress)
+
+
+def run_afresh(
+    settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress, **watchers: Any
+) -> Outcome:
+    """`run`, with the separator run again even if its result is cached."""
+    scene, estimate = build_scene(settings, uploads), None
+    if not uses_true_matrix(settings):
+        estimate = estimate_matrix(settings, uploads, part_of(progress, 0, 0.15))
+    return runs.separate(settings, scene, estimate, part_of(progress, 0.15, 1), **watchers)
+
+
+def sweep_figures(settings: Settings, uploads: Uploads) -> Figures:
+    """One run of a sweep. Only its figures are kept: every run's audio would push all else out."""
+    return remember(("sweep", run_key(settings)), lambda: figures_of(run_afresh(settings, uploads)))
+
+
+def bss_scores(
+    settings: Settings, outcome: Outcome, progress: Progress = no_progress
+) -> metrics.BssEval | None:
+    """BSS Eval for the run of these settings; None without ground truth. It is slow, so it is apart."""
+    if (truth := outcome.scene.sources) is None:
+        return None
+
+    def compute() -> metrics.BssEval:
+        with turn_at(WORKERS, progress):
+            return metrics.bss_eval(truth, outcome.separation.sources, progress)
+
+    return remember(("bss", run_key(settings)), compute, progress)
