@@ -43,6 +43,29 @@ def draw(
 ) -> Example:
     """A mixture of `length` samples. `plain` leaves out every change to the sound, for validation."""
     n_channels, n_sources = shape
+    sources = draw_sources(rng, corpus, kind, n_sources, rate, length, plain)
+    mixing = _matrix(rng, n_channels, n_sources)
+    if not plain and rng.random() < 0.04:
+        sources[0] *= 1e-3
+    if not plain and rate > 16_000 and rng.random() < 0.3:  # upsampled, with empty bands
+        spectra = fft.rfft(sources)
+        sources = fft.irfft(spectra * (fft.rfftfreq(length, 1 / rate) < rng.uniform(3500, 11_000)), length)
+    mixtures = mixing @ sources
+    if not plain and rng.random() < 0.2:
+        mixtures += rng.normal(0, mixtures.std() * 10 ** (-rng.uniform(12, 50) / 20), mixtures.shape)
+    if not plain and rng.random() < 0.3:  # an estimated matrix is never exact
+        mixing = mixing + rng.normal(0, 10 ** rng.uniform(-3.5, -2.2), mixing.shape)
+    stretch = Stretch.of(mixtures, mixing, rate)
+    # Part of a long recording is louder or quieter than the whole.
+    gain = 1.0 if plain else float(10 ** (rng.normal(-1, 5) / 20))
+    stretch = Stretch(stretch.mixtures * gain, stretch.mixing, rate, stretch.gains / gain)
+    return Example(stretch, (sources / stretch.gains).astype(np.float32))
+
+
+def draw_sources(
+    rng: Generator, corpus: Corpus, kind: str, n_sources: int, rate: int, length: int, plain: bool
+) -> Array:
+    """(M, length), at an RMS of about 1."""
     speed = 1.0 if plain else rng.uniform(0.8, 1.2)
     if kind == "stems":  # parts of one piece, so that they share notes and onsets
         piece = corpus[kind][rng.integers(len(corpus[kind]))]
@@ -61,23 +84,7 @@ def draw(
     sources /= sources.std(axis=1, keepdims=True) + 1e-9
     spread_db = 2 if plain else rng.choice([2, 4, 8], p=[0.5, 0.35, 0.15])
     sources *= 10 ** (rng.normal(0, spread_db, (n_sources, 1)) / 20)
-
-    mixing = _matrix(rng, n_channels, n_sources)
-    if not plain and rng.random() < 0.04:
-        sources[0] *= 1e-3
-    if not plain and rate > 16_000 and rng.random() < 0.3:  # upsampled, with empty bands
-        spectra = fft.rfft(sources)
-        sources = fft.irfft(spectra * (fft.rfftfreq(length, 1 / rate) < rng.uniform(3500, 11_000)), length)
-    mixtures = mixing @ sources
-    if not plain and rng.random() < 0.2:
-        mixtures += rng.normal(0, mixtures.std() * 10 ** (-rng.uniform(12, 50) / 20), mixtures.shape)
-    if not plain and rng.random() < 0.3:  # an estimated matrix is never exact
-        mixing = mixing + rng.normal(0, 10 ** rng.uniform(-3.5, -2.2), mixing.shape)
-    stretch = Stretch.of(mixtures, mixing, rate)
-    # Part of a long recording is louder or quieter than the whole.
-    gain = 1.0 if plain else float(10 ** (rng.normal(-1, 5) / 20))
-    stretch = Stretch(stretch.mixtures * gain, stretch.mixing, rate, stretch.gains / gain)
-    return Example(stretch, (sources / stretch.gains).astype(np.float32))
+    return sources
 
 
 def _excerpt(rng: Generator, tracks: Array, rate: int, length: int, speed: float) -> Array:

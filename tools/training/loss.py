@@ -23,14 +23,10 @@ def judge(stage: Stage, answer: Array, truth: Array, stft: Stft, rate: int) -> t
 
     # The STFT is a tight frame, so it is also its inverse's adjoint.
     errors = stft.forward(sources - truth)
-    bands = np.searchsorted(BAND_EDGES_HZ, stft.frequencies(rate) - 1)
-    members = np.eye(bands[-1] + 1, dtype=np.float32)[bands]  # (bins, bands)
-    signal = power(stage.mixtures).sum(axis=(0, 2)) @ members / len(truth)
-    by_band = power(errors).sum(axis=2) @ members + ENOUGH * (signal + 1e-3 * signal.sum())
-    whole = by_band.sum(axis=1, keepdims=True)
-    loss = np.log(whole).mean() + BAND_WEIGHT * np.log(by_band).mean()
-    weights = (1 / whole + BAND_WEIGHT / by_band / len(signal)) * (2 / len(truth))
-    outer = errors * (weights @ members.T)[..., None]
+    loss, weights = log_error(
+        power(errors).sum(axis=2), power(stage.mixtures).sum(axis=(0, 2)), stft.frequencies(rate)
+    )
+    outer = errors * weights[..., None]
 
     inner = outer - wiener.scores(transformed(stage.mixing, wiener.variances * outer))
     gradient = np.zeros_like(answer)
@@ -38,4 +34,19 @@ def judge(stage: Stage, answer: Array, truth: Array, stft: Stft, rate: int) -> t
     free = np.abs(answer[:, 0][inside]) < CORRECTION_LIMIT
     gradient[:, 0][inside] = (inner * update.conj()).real * free
     gradient[:, 1][inside] = (inner * stage.sources.conj()).real
-    return sources, float(loss), gradient
+    return sources, loss, gradient
+
+
+def log_error(errors: Array, mixture: Array, hertz: Array) -> tuple[float, Array]:
+    """The loss, for each source's error energy in each bin (M, bins) and the mixture's energy (bins,).
+
+    Its gradient with respect to an error coefficient is that coefficient times the weights, (M, bins).
+    """
+    bands = np.searchsorted(BAND_EDGES_HZ, np.maximum(hertz, hertz[1]) - 1)
+    members = (bands[:, None] == np.unique(bands)).astype(np.float32)  # (bins, bands)
+    signal = mixture @ members / len(errors)
+    by_band = errors @ members + ENOUGH * (signal + 1e-3 * signal.sum())
+    whole = by_band.sum(axis=1, keepdims=True)
+    loss = np.log(whole).mean() + BAND_WEIGHT * np.log(by_band).mean()
+    weights = (1 / whole + BAND_WEIGHT / by_band / len(signal)) * (2 / len(errors))
+    return float(loss), weights @ members.T

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
+from tools.training.network import FAST_FLOAT
+
 MOMENTUM = 0.95
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
@@ -23,7 +25,7 @@ class Muon(torch.optim.Optimizer):
                 momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
                 momentum.lerp_(weight.grad, 1 - MOMENTUM)
                 step = weight.grad.lerp(momentum, MOMENTUM).flatten(1)
-                step = (step / (step.norm() + 1e-12)).bfloat16()
+                step = (step / (step.norm() + 1e-12)).to(FAST_FLOAT)
                 for _ in range(5):
                     gram = step @ step.T
                     step = torch.addmm(step, torch.addmm(gram, gram, gram, beta=b, alpha=c), step, beta=a)

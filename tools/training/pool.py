@@ -11,7 +11,7 @@ import torch
 
 from tools.training.examples import KINDS, SHAPES, Corpus, Example, draw, pick
 from tools.training.loss import judge
-from tools.training.network import Network
+from tools.training.network import Network, ask, weight_gradient
 from ubss_core.base.arrays import Array
 from ubss_core.separators.wiener.local import LOCAL_WINDOW_MS, local_sources
 from ubss_core.separators.wiener.stage import Stage, Step, coupling
@@ -31,14 +31,6 @@ class Unfinished:
     sources: Array  # (M, k)
     window_ms: float = LOCAL_WINDOW_MS
     depth: int = 0
-
-
-def ask(network: Network, stage: Stage, step: Step) -> torch.Tensor:
-    """The network's answer, (M, 2, bins, frames), worked out in bfloat16."""
-    features = torch.from_numpy(stage.features).to(torch.bfloat16, memory_format=torch.channels_last)
-    with torch.autocast("cpu", torch.bfloat16):
-        answer = network(features, torch.from_numpy(coupling(stage.mixing)), torch.from_numpy(step.settings))
-    return answer.to(torch.float32, memory_format=torch.contiguous_format)
 
 
 class Pool:
@@ -64,12 +56,11 @@ class Pool:
         stage = Stage.of(
             stft.forward(stretch.mixtures), stft.forward(member.sources), stretch.mixing, step.window_ms
         )
-        answer = ask(network, stage, step)
+        answer = ask(network, stage.features, coupling(stage.mixing), step)
         truth = member.example.sources
         sources, _, slope = judge(stage, answer.detach().numpy(), truth, stft, stretch.sample_rate)
         stays = step.depth + 1 < DEEPEST and self.rng.random() < SURVIVAL
         self.members[index] = (
             Unfinished(member.example, sources, step.window_ms, step.depth + 1) if stays else self._fresh()
         )
-        parts = torch.autograd.grad(answer, list(network.parameters()), torch.from_numpy(slope))
-        return torch.cat([part.flatten() for part in parts]).nan_to_num(0, 0, 0)
+        return weight_gradient(network, answer, slope)

@@ -5,17 +5,16 @@ import ctypes
 import multiprocessing
 import os
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
 import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from tools.training.examples import Corpus
 from tools.training.muon import Muon
 from tools.training.network import Network
-from tools.training.pool import Pool
 
-LEARNING_RATE = 2.2e-3
 WARM_UP_STEPS = 100
 DECAY_SHARE = 0.85  # the rate falls to zero over this last share of the time
 WEIGHT_DECAY = 0.08
@@ -25,20 +24,27 @@ AVERAGING = 0.997
 CHECKPOINT_SECONDS = 300
 
 
+class Pool(Protocol):
+    def gradient(self, network: Network) -> torch.Tensor: ...
+
+
+NewPool = Callable[[list[int]], Pool]  # from a seed
+
+
 class Assistant:
     """A second process that contributes gradients whenever a core is idle. Nothing ever waits for it."""
 
-    def __init__(self, network: Network, corpus: Corpus, seed: list[int]):
+    def __init__(self, network: Network, new_pool: NewPool, seed: list[int]):
         context = multiprocessing.get_context("fork")
         self.gradient = torch.zeros(sum(weight.numel() for weight in network.parameters())).share_memory_()
         self.ready = context.RawValue(ctypes.c_bool)
         self.steps = context.RawValue(ctypes.c_long)
-        arguments = (network.share_memory(), corpus, seed, os.getpid())
+        arguments = (network.share_memory(), new_pool, seed, os.getpid())
         context.Process(target=self._work, args=arguments, daemon=True).start()
 
-    def _work(self, shared: Network, corpus: Corpus, seed: list[int], parent: int) -> None:
-        os.nice(19)
-        pool, network = Pool(corpus, seed), copy.deepcopy(shared)
+    def _work(self, shared: Network, new_pool: NewPool, seed: list[int], parent: int) -> None:
+        os.setpriority(os.PRIO_PROCESS, 0, 19)
+        pool, network = new_pool(seed), copy.deepcopy(shared)
         while os.getppid() == parent:
             started = self.steps.value
             network.load_state_dict(shared.state_dict())
@@ -57,12 +63,11 @@ class Assistant:
         return gradient
 
 
-def train(corpus: Corpus, folder: Path, minutes: float) -> None:
+def train(network: Network, new_pool: NewPool, folder: Path, minutes: float, peak_rate: float) -> None:
     """Train until `minutes` have been spent in all, leaving averaged weights in `folder`."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    torch.manual_seed(0)
-    network = Network().to(memory_format=torch.channels_last)
+    network.to(memory_format=torch.channels_last)
     weights = list(network.parameters())
     kernels = {weight for weight in weights if weight.ndim == 4 and weight is not network.head.weight}
     muon = Muon([weight for weight in weights if weight in kernels], WEIGHT_DECAY)
@@ -78,7 +83,7 @@ def train(corpus: Corpus, folder: Path, minutes: float) -> None:
         for name, part in parts.items():
             part.load_state_dict(saved[name])
     start, saved_at, usual = time.monotonic() - spent, spent, 0.0
-    assistant, pool = Assistant(network, corpus, [1, steps]), Pool(corpus, [0, steps])
+    assistant, pool = Assistant(network, new_pool, [1, steps]), new_pool([0, steps])
 
     while spent < 60 * minutes:
         total = 0
@@ -92,7 +97,7 @@ def train(corpus: Corpus, folder: Path, minutes: float) -> None:
         for weight, part in zip(weights, torch.split(total, [w.numel() for w in weights]), strict=True):
             weight.grad = part.view(weight.shape)
         assistant.steps.value = steps = steps + 1
-        rate = LEARNING_RATE * min(steps / WARM_UP_STEPS, 1, (1 - spent / 60 / minutes) / DECAY_SHARE)
+        rate = peak_rate * min(steps / WARM_UP_STEPS, 1, (1 - spent / 60 / minutes) / DECAY_SHARE)
         for optimizer, share in ((muon, 1.0), (adam, 0.5)):
             optimizer.param_groups[0]["lr"] = rate * share
             optimizer.step()

@@ -8,6 +8,7 @@ import numpy as np
 from ubss_core.base.arrays import Array
 from ubss_core.signals.blocks import spans
 from ubss_core.signals.stft import solve_real
+from ubss_core.spatial.covariances import invert_in_place
 
 # No variance falls below this share of the largest at its point, which keeps float32 solves accurate.
 VARIANCE_RANGE = 1e-5
@@ -39,19 +40,11 @@ class WienerFilter:
 
     @cached_property
     def _precision(self) -> Array:
-        """C⁻¹, (m, m, ...), by Gauss-Jordan on all points at once: LAPACK would take them one by one."""
+        """C⁻¹, (m, m, ...)."""
         m = len(self.mixing)
         outer = (self.mixing[:, None] * self.mixing).reshape(m * m, -1)
         matrix = transformed(outer, self.variances).reshape(m, m, *self.variances.shape[1:])
-        for k in range(m):
-            pivot = 1 / matrix[k, k]
-            matrix[k, k] = 1
-            matrix[k] *= pivot
-            for row in range(m):
-                if row != k:
-                    factor = matrix[row, k].copy()
-                    matrix[row, k] = 0
-                    matrix[row] -= factor * matrix[k]
+        invert_in_place(matrix)
         return matrix
 
     def scores(self, mixtures: Array) -> Array:

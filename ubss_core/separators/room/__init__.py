@@ -1,0 +1,1 @@
+"""What the room separators share. Bins come first here, because each bin has its own matrices."""

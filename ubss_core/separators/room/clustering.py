@@ -1,0 +1,73 @@
+"""Spatial clustering: a mixture of complex angular central Gaussians (Ito, Araki & Nakatani 2016).
+
+In one bin, the direction z = x/|x| of a point that source i dominates has the density
+
+    p(z | i) ∝ 1 / (det Bᵢ · (zᴴ Bᵢ⁻¹ z)^m).
+
+EM fits each bin's B. Two things tie the bins together, so that a source has the same number in all of them:
+each starts from the sources' delays, and a frame's class weights come from the neighbouring bins.
+"""
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+
+from ubss_core.base.arrays import Array
+from ubss_core.separators.room.filter import RoomFilter
+from ubss_core.separators.wiener.filter import SILENCE, power
+from ubss_core.spatial import covariances as hermitian
+
+WINDOW_MS = 128  # holds most of a small room's response, and still resolves syllables
+WHITENING_FLOOR = 1e-4  # no direction is raised by more than 40 dB
+LOADING = 1e-3  # no class is narrower than this
+START_WIDTH = 0.1  # how far echoes are expected to scatter the points around the direct sound
+WIDEST_HZ, NARROWEST_HZ = 2000, 260  # the neighbourhood that sets class weights, in the first and last round
+LEAST_WEIGHT = 0.02  # lets a source win a point in a frame where its neighbours are silent
+
+
+def clustered_images(mixtures: Array, direct: Array, rounds: int) -> Array:
+    """Mixtures (bins, m, frames) -> images (bins, M, m, frames).
+
+    direct: the matrix of the direct sound in each bin, (bins, m, M).
+    """
+    m = mixtures.shape[1]
+    # Close microphones hear nearly the same thing. Whitening magnifies what differs.
+    amplitudes = np.sqrt(power(mixtures).sum(axis=1) + SILENCE)
+    spread = hermitian.weighted_covariance(mixtures, 1 / amplitudes)
+    whiten, colour = hermitian.whitening(hermitian.normalised(spread, WHITENING_FLOOR))
+    points = whiten @ mixtures
+    powers = power(points).sum(axis=1, keepdims=True) + SILENCE
+    directions = hermitian.packed_outer(points) / powers
+
+    columns = (whiten @ direct.astype(whiten.dtype)).mT[..., None]
+    shapes = hermitian.normalised(columns @ hermitian.adjoint(columns), START_WIDTH)
+    posteriors, distances = class_posteriors(directions, shapes)
+    for width_hz in np.geomspace(WIDEST_HZ, NARROWEST_HZ, rounds):
+        sums = hermitian.unpacked((posteriors / distances) @ directions.mT)  # the M-step
+        shapes = hermitian.normalised(sums, LOADING)
+        weights = neighbours_mean(posteriors, round(width_hz * WINDOW_MS / 1000)) + LEAST_WEIGHT
+        posteriors, distances = class_posteriors(directions, shapes, weights)
+
+    variances = posteriors * distances * powers / m  # each source's most likely variance, times its chance
+    return colour[:, None] @ RoomFilter.of(shapes, variances).images(points)
+
+
+def class_posteriors(directions: Array, shapes: Array, weights: Array | float = 1.0) -> tuple[Array, Array]:
+    """The E-step: each source's chance of each point, and zᴴ B⁻¹ z, both (bins, M, frames).
+
+    directions: the packed z zᴴ, (bins, m², frames). shapes: B at a trace of about 1, (bins, M, m, m).
+    """
+    inverses, log_determinants = hermitian.inverse_and_log_determinant(shapes)
+    distances = np.maximum(hermitian.packed(inverses) @ directions, 0.5)  # only a silent point is nearer
+    chances = np.log(distances)
+    chances *= -shapes.shape[-1]
+    chances -= log_determinants[..., None]
+    chances -= chances.max(axis=1, keepdims=True)
+    np.exp(chances, out=chances)
+    chances *= weights
+    chances /= chances.sum(axis=1, keepdims=True)
+    return chances, distances
+
+
+def neighbours_mean(values: Array, width: int) -> Array:
+    """The mean of (bins, ...) over about `width` bins around each."""
+    return uniform_filter1d(values, width // 2 * 2 + 1, axis=0)
