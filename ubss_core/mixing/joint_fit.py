@@ -2,10 +2,16 @@
 
 Independent sources give each tile of the TF plane the covariance A·diag(v)·Aᵀ, with its own variances v.
 A covariance has m(m+1)/2 entries, so with fewer sources than that the tiles constrain A however much
-the sources overlap. This fits that model by maximum likelihood, with Fisher scoring.
+the sources overlap. This fits that model by maximum likelihood, with Fisher scoring:
+
+    Σ_j = A diag(v_j) Aᵀ + N_j                               tile j's model, with the background N
+    misfit = mean_j (tr(Σ_j⁻¹ C_j) − log det(Σ_j⁻¹ C_j) − m) / 2    against its measured covariance C_j
+    v_ji ← v_ji (aᵢᵀ Σ⁻¹ C Σ⁻¹ aᵢ) / (aᵢᵀ Σ⁻¹ aᵢ)            the variances, for given columns
+    A ← A + I⁻¹ ∇,  with ∇aᵢ = Σ_j v_ji Σ⁻¹ (C − Σ) Σ⁻¹ aᵢ   the columns, where I is Fisher's information
 """
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -18,17 +24,23 @@ from ubss_core.signals.blocks import fitting_excerpt
 from ubss_core.signals.directions import angles, closest_pair, unit_columns
 from ubss_core.signals.stft import Stft
 
-BLURRED_DEGREES, FURTHEST_DEGREES = 4.0, 10.0
+BLURRED_DEGREES = 4.0  # a peak of vaguer votes than this came from impure points, which bias it
+FURTHEST_DEGREES = 10.0  # a fit that moves a voted column further has jumped to another source
 GAIN, LEAST_GAIN = (
     1.5,
     0.01,
-)  # a column must cut the misfit by this factor and amount; a needless one cuts 1.1
-WINDOW_MS, TILE_BINS, TILE_FRAMES = 128, 3, 10
-TOP_HZ = 8000
-LOUDEST_SHARE, MAX_TILES, MIN_TILES = 0.35, 1500, 100
+)  # a new column must cut the misfit by this factor and amount; a needless one, 1.1
+WINDOW_MS = 128  # resolves partials, so that the sources' levels differ from tile to tile
+TILE_BINS, TILE_FRAMES = 3, 10  # one partial of one note: 60 real points, enough for a covariance
+TOP_HZ = 8000  # above this, lossy codecs blend the channels
+LOUDEST_SHARE = 0.35  # quieter tiles are mostly background
+MAX_TILES, MIN_TILES = 1500, 100  # more only cost time; with fewer, any column seems to help
 FLOOR = 1e-4  # of a tile's power, added in every direction so that no covariance is singular
-NOISY = 0.25  # the background's share of a typical loud tile
-ROUNDS, LONGEST_STEP, DAMPING = 8, 0.15, 0.005
+NOISY = 0.25  # the background's share of a typical loud tile, above which voted columns are left alone
+ROUNDS = 8  # scoring steps; near the optimum, each one about squares the error
+LONGEST_STEP = 0.15  # radians: the step is only trusted nearby
+DAMPING = 0.005  # a source that is silent in a tile would make its information singular
+RANDOM_TRIALS = 300  # directions tried for a missing column, besides the tiles' own axes
 
 
 def improved(peaks: Peaks, observation: Observation, rng: np.random.Generator) -> Peaks:
@@ -84,7 +96,7 @@ class Tiles:
         loud = order[: int(LOUDEST_SHARE * len(order))]
         if len(loud) < MIN_TILES:
             return None
-        loud = loud[:: -(-len(loud) // MAX_TILES)]
+        loud = loud[:: ceil(len(loud) / MAX_TILES)]
         scale, floor = power[loud, None, None], FLOOR * np.eye(m)
         noise = covariances[order[-len(order) // 4 :]].mean(axis=0)
         return cls(covariances[loud] / scale + floor, noise / scale + floor)
@@ -100,8 +112,9 @@ class Tiles:
         excess = precision @ self.covariances @ precision
         m = len(mixing)
         axes = np.linalg.eigh(self.covariances[:: len(excess) // MIN_TILES])[1][..., -1].T
-        trials = np.hstack([axes, unit_columns(rng.standard_normal((m, 300)))])
+        trials = np.hstack([axes, unit_columns(rng.standard_normal((m, RANDOM_TRIALS)))])
         outer = (trials[:, None] * trials).reshape(m * m, -1)
+        # With r = uᵀΣ⁻¹CΣ⁻¹u / uᵀΣ⁻¹u, a source along u would raise a tile's log-likelihood by r − 1 − log r.
         ratios = np.maximum(excess.reshape(-1, m * m) @ outer / (precision.reshape(-1, m * m) @ outer), 1)
         return trials[:, np.log1p(ratios - 1 - np.log(ratios)).sum(axis=0).argmax()]
 
@@ -134,11 +147,13 @@ class Tiles:
         filters = precision @ images
         overlaps = images.mT @ filters
         residual = precision @ (self.covariances - model) @ precision @ images
+        # Fisher's information between the columns' entries: tr(Σ⁻¹ ∂Σ Σ⁻¹ ∂Σ) / 2, summed over the tiles.
         slopes = scales[:, :, None, None] * filters[:, None]
         information = np.einsum(
             "jik,jab->iakb", overlaps * scales[:, None] * scales[..., None], precision, optimize=True
         )
         information += np.einsum("jiak,jkbi->iakb", slopes, slopes, optimize=True)
+        # The variances would follow any move of the columns. What they absorb is taken out.
         coupling = (slopes * overlaps[:, :, None]).reshape(len(model), size, -1)
         carried = coupling @ np.linalg.inv(overlaps**2 / 2 + DAMPING * np.eye(mixing.shape[1]))
         information = information.reshape(size, size) - np.tensordot(carried, coupling, ([0, 2], [0, 2]))

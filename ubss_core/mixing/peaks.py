@@ -3,6 +3,13 @@
 A peak is sure when it stands several standard errors above the valley between it and every higher peak.
 That test has no scale of its own, so it treats a quiet or brief source like a loud one, and it rejects
 the shoulders of a strong peak however tall they are.
+
+A vote with direction d, spread σ and weight w adds this bump to the density at a unit vector u:
+
+    b(u) = w (σ² / (σ² + sin²θ))²,    where cos θ = uᵀd
+
+Votes from one patch of the TF plane are not independent. So with r_p the rise b(peak) − b(valley) summed
+over patch p, a peak's sureness is Σ r_p / √(Σ r_p²): the whole rise over its standard error.
 """
 
 from dataclasses import dataclass
@@ -12,14 +19,19 @@ import numpy as np
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
 from ubss_core.mixing.points import Votes
-from ubss_core.signals.directions import angles, unit_columns
+from ubss_core.signals.directions import angles, filled_from, unit_columns
 
-MAX_VOTES, SEEDS, CANDIDATES = 6000, 256, 20
-FINEST = np.radians(0.5)  # no vote is drawn narrower than this while searching
-DISTINCT_DEGREES = 1.5
-SPREAD_CUTS = (0.015, 0.05, np.inf)  # radians
-SURE = 2.4  # standard errors
-STEPS = np.array([0.06, 0.12, 0.2, 0.3, 0.45, 0.6, 0.8], np.float32)  # along the way to a higher peak
+MAX_VOTES = 6000  # searched at a time; all of them sharpen the peaks afterwards
+SEEDS = 256  # votes at which the density is first measured
+CANDIDATES = 20  # of those climb to a mode: well over the most sources that there can be
+CLIMBING_STEPS, SHARPENING_STEPS = 10, 8  # by then a mode has stopped moving
+FINEST = np.radians(0.5)  # no vote is drawn narrower than this while searching, or each would be a peak
+DISTINCT_DEGREES = 1.5  # nearer peaks are one source: three times the finest bump
+SPREAD_CUTS = (0.015, 0.05, np.inf)  # radians: clean points, nearly clean ones, and all
+SURE = 2.4  # standard errors; chance reaches this about once in a hundred tries
+# Shares of the way to a higher peak at which the valley is sought, densest where a narrow peak ends.
+STEPS = np.array([0.06, 0.12, 0.2, 0.3, 0.45, 0.6, 0.8], np.float32)
+SPARE_DIRECTIONS = 256  # random ones, of which a column that no vote supports takes the emptiest
 
 
 @dataclass(frozen=True)
@@ -69,7 +81,8 @@ def _ranked_modes(votes: Votes, rng: np.random.Generator) -> tuple[Array, Array,
     kept: list[int] = []
     # Sure modes go first, the sharpest first, so that a blur of two close peaks gives way to them.
     for index in np.lexsort((np.where(sureness >= SURE, reach, -sureness), sureness < SURE)):
-        if (twins := np.array(kept, int)[same[index, kept]]).size:
+        twins = [other for other in kept if same[index, other]]
+        if twins:
             sureness[twins[0]] = max(sureness[twins[0]], sureness[index])
         else:
             kept.append(index)
@@ -82,17 +95,16 @@ def completed(columns: Array, count: int, rng: np.random.Generator) -> Array:
     columns = unit_columns(columns[:, columns.any(axis=0)])
     columns = columns[:, ~np.tril(angles(columns, columns) < DISTINCT_DEGREES / 3, -1).any(axis=1)]
     while columns.shape[1] < count:
-        spare = unit_columns(rng.standard_normal((len(columns), 256)))
-        columns = np.column_stack(
-            [columns, spare[:, angles(spare, columns).min(axis=1, initial=90).argmax()]]
-        )
+        spare = unit_columns(rng.standard_normal((len(columns), SPARE_DIRECTIONS)))
+        columns = filled_from(spare, columns, columns.shape[1] + 1)
     return columns
 
 
 def flatness_warnings(columns: Array, directions: Array) -> tuple[str, ...]:
     """For estimators with no test of their own: do the points' directions (m, N) crowd round each column?"""
     apart = angles(columns, directions)
-    flat = np.sum(apart < 3, axis=1) < 0.42 * np.sum(apart < 9, axis=1) + 3  # an even scatter gives a third
+    # In stereo, an even scatter puts a third of the points within 9° inside 3°. A peak puts clearly more.
+    flat = np.sum(apart < 3, axis=1) < 0.42 * np.sum(apart < 9, axis=1) + 3
     doubtful = np.sum(flat | np.tril(angles(columns, columns) < 5, -1).any(axis=1))
     if not doubtful:
         return ()
@@ -126,9 +138,10 @@ class _Density:
         heights = self.bumps(seeds) @ self.weights
         seeds, heights = seeds[:, (order := np.argsort(-heights, kind="stable"))], heights[order]
         # Density peaks (Rodriguez & Laio): high, and far from anything higher.
+        # The root of the height lets a low peak compete.
         gaps = np.where(np.tri(len(heights), k=-1, dtype=bool), angles(seeds, seeds), 90).min(axis=1)
         modes = seeds[:, np.argsort(-gaps * heights**0.3, kind="stable")[:CANDIDATES]]
-        for _ in range(10):  # mean shift
+        for _ in range(CLIMBING_STEPS):  # mean shift: the votes' mean, weighted by the bumps' slopes
             bumps = self.bumps(modes)
             pull = bumps * np.sqrt(bumps) * (self.weights / self.widths) * (modes.T @ self.directions)
             modes = unit_columns(self.directions @ pull.T)
@@ -163,7 +176,7 @@ def _sharpened(peaks: Array, votes: Votes) -> Array:
         own = votes[np.flatnonzero(nearest == index)]
         directions, widths = own.directions.astype(float), own.spreads.astype(float) ** 2 + (FINEST / 4) ** 2
         weights = own.weights * widths * np.sqrt(widths)
-        for _ in range(8):
+        for _ in range(SHARPENING_STEPS):
             cosines = peaks[:, index] @ directions
             misses = widths + np.maximum(1 - cosines**2, 0)
             axis = directions @ (weights * cosines / (misses * misses**2))  # eq. 10, turned to one sign

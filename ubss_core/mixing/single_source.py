@@ -79,8 +79,9 @@ def picked_blocks(
         yield Candidates(*(values[..., picked] for values in vars(candidates).values()))
     require_points(loud, needed)
     if passed < needed:
+        points = "point" if passed == 1 else "points"
         raise InputError(
-            f"ε = {epsilon:.2g} picks {passed or 'no'} point{'s' * (passed != 1)}, and each of the {needed} "
+            f"ε = {epsilon:.2g} picks {passed or 'no'} {points}, and each of the {needed} "
             f"sources needs at least one. Raise it to about {1.1 * smallest[-1]:.2g}.",
             "epsilon",
         )

@@ -4,6 +4,14 @@ The paper samples it with a Markov chain. For sparse sources it has a sharp peak
 zero at once, and a chain gets stuck on one. So this is importance sampling with one proposal for each peak:
 draw those M - m sources from their priors and solve for the rest. One more, Gaussian, proposal covers
 light-tailed sources, whose posterior lies between the peaks. Every sample satisfies A s = x.
+
+A basis B is a choice of m columns. Its proposal has the density q_B(s) = |det A_B| Π_{i∉B} p_i(s_i). With
+equally many draws from each, a sample's weight is its posterior density over that of all proposals together:
+
+    w(s) ∝ Π_i p_i(s_i) / Σ_B q_B(s),    and the mean of eq. 26 becomes ẑ = Vᵀ Σ w s.
+
+Each p_i is its peak times exp(−e_i), with the "energy" e_i = |s_i/a_i|^p_i (eq. 11). So every log q_B is a
+constant less a sum of energies, and one matrix product gives them all. paper_2009.py has the plain version.
 """
 
 from collections.abc import Iterator
@@ -16,14 +24,20 @@ from scipy.special import expit, logit, ndtri
 
 from ubss_core.base.arrays import Array
 from ubss_core.nullspace.ggd import Ggd, fit_tally, tally
+from ubss_core.signals.blocks import CACHE_VALUES
 from ubss_core.subspace import Bases, Subspace
 
-CHUNK_VALUES = 1 << 16
 LIGHT_TAILED = 2.0  # with every β above this, the Gaussian proposal earns nothing
 FLATTEST = -0.98  # a β nearer -1 overflows, and is as good as uniform
 LOG_RANGE = 80.0  # exp() of this fits in float32
 GAUSSIAN_WIDTH = 1.3  # a proposal a little wider than its target is safer
-MAX_DRAWS, VARIED_DRAWS = 1024, 256
+MAX_DRAWS = 1024  # a proposal; beyond this the sampling error is far below anything audible
+VARIED_DRAWS = 256  # dealt out among the points in EM, so that their errors average out
+VERY_PEAKED = 6.0  # with every β above this, nearly all the mass lies on the peaks
+# Draws a proposal that keep the error 25 to 30 dB down, by the nullspace's dimension: for sources that are
+# light-tailed, peaked and very peaked. Found against brute-force integration.
+NEEDED_DRAWS = {1: (8, 4, 4), 2: (32, 16, 8), 3: (64, 32, 8)}
+FLOAT32_EXPONENT = 4  # with a larger p, |s/a|^p soon overflows float32
 MAX_COST = 16_000  # bounds the time a point takes when the bases are many
 
 
@@ -45,8 +59,13 @@ def draws_for(mixing: Array, prior: Ggd, n_points: int, work: float) -> int:
     n_channels, n_sources = mixing.shape
     n_proposals = comb(n_sources, n_channels) + 1
     cost = n_proposals * (n_proposals + 4 * n_sources)  # of one more draw from each, at one point
-    sparse = int(np.searchsorted([LIGHT_TAILED, 6], prior.beta.min()))  # peaked posteriors need fewer
-    needed = ((8, 4, 4), (32, 16, 8), (64, 32, 8))[np.clip(n_sources - n_channels, 1, 3) - 1][sparse]
+    light_tailed, peaked, very_peaked = NEEDED_DRAWS[min(max(n_sources - n_channels, 1), 3)]
+    if prior.beta.min() <= LIGHT_TAILED:
+        needed = light_tailed
+    elif prior.beta.min() <= VERY_PEAKED:
+        needed = peaked
+    else:
+        needed = very_peaked
     draws = max(min(needed, MAX_COST / cost), work / (cost * n_points))
     return 2 ** int(np.log2(np.clip(draws, 2, MAX_DRAWS)))
 
@@ -64,7 +83,7 @@ class Posterior:
         n_sets = max(VARIED_DRAWS // n_draws, 1) if varied else 1
         self.subspace = Subspace.of(mixing)
         prior = Ggd(np.maximum(prior.beta, FLATTEST), prior.variance)
-        self.precision = np.float32 if prior.exponent.max() <= 4 else np.float64
+        self.precision = np.float32 if prior.exponent.max() <= FLOAT32_EXPONENT else np.float64
         self.gaussian = bool(prior.beta.min() < LIGHT_TAILED)
         self.weighting = 1 / (GAUSSIAN_WIDTH * prior.variance)
 
@@ -82,7 +101,8 @@ class Posterior:
             )
         maps, offsets, constants, slopes = map(np.concatenate, zip(*map(astuple, parts), strict=True))
 
-        typical = constants - slopes[:, :-1] @ (1 / prior.exponent)  # what a proposal gives its own draws
+        # A source's mean energy is 1/p, so this is what a proposal gives its own draws. It is made about 0.
+        typical = constants - slopes[:, :-1] @ (1 / prior.exponent)
         self.constants = self._cast(constants[:, None] - np.median(typical))
         self.slopes = self._cast(-slopes)
         self.maps = maps.swapaxes(0, 1)
@@ -94,8 +114,9 @@ class Posterior:
         """Real mixtures (m, points) -> the sources' posterior mean, (M, points)."""
         nullspace = self.subspace.nullspace
         latent = np.empty((nullspace.shape[1], mixtures.shape[1]))
-        for span, samples, _, weights in self._weighted_samples(mixtures) if len(latent) else ():
-            latent[:, span] = nullspace.T @ np.einsum("isp,sp->ip", samples, weights)  # eq. 26
+        if len(latent):  # with as many channels as sources there is nothing to choose
+            for span, samples, _, weights in self._weighted_samples(mixtures):
+                latent[:, span] = nullspace.T @ np.einsum("isp,sp->ip", samples, weights)  # eq. 26
         return self.subspace.sources(mixtures, latent)  # eq. 27
 
     def refit(self, mixtures: Array, shares: Array) -> Ggd:
@@ -113,9 +134,10 @@ class Posterior:
     def _weighted_samples(self, mixtures: Array) -> Iterator[tuple[slice, Array, Array, Array]]:
         """For each run of points: samples (M, k, points), log|samples| (M, k·points), weights (k, points)."""
         n_sources, n_proposals, n_draws, n_sets = self.offsets.shape
-        step = max(CHUNK_VALUES // (n_sources * n_proposals * n_draws), 32)
+        # Runs have one length, unlike `spans`, so that one deal of the sets of draws serves them all.
+        step = max(CACHE_VALUES // (n_sources * n_proposals * n_draws), 32)
         offsets = self.offsets[..., np.arange(step) % n_sets] if n_sets > 1 else self.offsets
-        ceiling = np.log(np.finfo(self.precision).max) - 8
+        ceiling = np.log(np.finfo(self.precision).max) - 8  # leaves room to add energies up
         for start in range(0, mixtures.shape[1], step):
             span = slice(start, start + step)
             centres = self._cast(self.maps @ mixtures[:, span])[:, :, None]
@@ -131,9 +153,10 @@ class Posterior:
                 energies[-1] = self._cast(self.weighting) @ np.square(samples - centres[:, -1:]).reshape(
                     logs.shape
                 )
-            proposed = self.slopes @ energies
+            proposed = self.slopes @ energies  # log q_B for every proposal, once the constants are in
             proposed += self.constants
             np.exp(np.clip(proposed, -LOG_RANGE, LOG_RANGE, out=proposed), out=proposed)
+            # −log w = Σ e_i + log Σ q_B. The best sample is scaled to 1, and none may underflow.
             surprise = (own.sum(axis=0) + np.log(proposed.sum(axis=0))).reshape(n_proposals * n_draws, -1)
             weights = np.exp(np.maximum(surprise.min(axis=0) - surprise, -LOG_RANGE / 2))
             weights /= weights.sum(axis=0)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import product
+from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -86,10 +87,10 @@ def estimate(
 
 def _tiles(n_sources: int, n_bins: int, n_frames: int) -> Iterator[Tile]:
     """Cover the plane with tiles that share the work evenly among the threads and bound their memory."""
-    count = THREADS * -(-n_sources * n_bins * n_frames // (THREADS * TILE_POINTS))
+    count = THREADS * ceil(n_sources * n_bins * n_frames / (THREADS * TILE_POINTS))
     # Tiles shaped like their margins waste the least on them.
     rows = max(1, round(np.sqrt(count * (n_bins / MARGIN_BINS) / (n_frames / MARGIN_FRAMES))))
-    return product(_runs(n_bins, rows, MARGIN_BINS), _runs(n_frames, -(-count // rows), MARGIN_FRAMES))
+    return product(_runs(n_bins, rows, MARGIN_BINS), _runs(n_frames, ceil(count / rows), MARGIN_FRAMES))
 
 
 def _runs(length: int, count: int, margin: int) -> list[Run]:

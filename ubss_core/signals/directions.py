@@ -27,7 +27,8 @@ def closest_pair(matrix: Array) -> tuple[int, int, float]:
 def filled_from(candidates: Array, matrix: Array, count: float) -> Array:
     """The matrix (m, k) made up to `count` columns, each the candidate (m, j) farthest from those so far."""
     while matrix.shape[1] < count:
-        matrix = np.column_stack([matrix, candidates[:, angles(matrix, candidates).min(axis=0).argmax()]])
+        gaps = angles(matrix, candidates).min(axis=0, initial=90)
+        matrix = np.column_stack([matrix, candidates[:, gaps.argmax()]])
     return matrix
 
 
