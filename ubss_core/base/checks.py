@@ -60,3 +60,16 @@ def as_sample_rate(value: object) -> int:
     rate = as_whole_number(value, "sample_rate")
     limits.check_extent(1, rate)
     return rate
+
+
+def as_real_matrix(values: ArrayLike) -> Array:
+    """Floats (rows, columns). A complex matrix is refused, since casting would drop its imaginary part."""
+    try:
+        matrix = np.array(values, dtype=complex)
+    except (TypeError, ValueError) as error:
+        raise InputError("The matrix must be rows of numbers, all of one length.", "matrix") from error
+    if matrix.ndim != 2 or matrix.size == 0:
+        raise InputError("The matrix needs one row a channel and one column a source.", "matrix")
+    if np.any(np.abs(matrix.imag) > 0):
+        raise InputError("The matrix is complex, but it must hold real gains. Give a real one.", "matrix")
+    return matrix.real.copy()

@@ -29,6 +29,12 @@ def check_extent(n_samples: int, sample_rate: float | None, what: str = "The rec
         )
 
 
+def check_length_so_far(seconds: float, what: str) -> None:
+    """For a file that is being decoded, and whose header may give no length."""
+    if seconds > 60 * MAX_MINUTES:
+        raise InputError(f"{what} is too long; the limit is {MAX_MINUTES} minutes. Cut it into parts.")
+
+
 def check_channels(n_channels: int, what: str = "The recording") -> None:
     if n_channels < MIN_CHANNELS:
         raise InputError(

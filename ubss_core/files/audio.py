@@ -1,6 +1,5 @@
 """Audio files in and out. Samples are float32, shaped (channels, n)."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
@@ -10,34 +9,34 @@ from typing import IO
 import numpy as np
 import soundfile
 import soxr
+from numpy.typing import ArrayLike
 
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
+from ubss_core.base.checks import as_signals, as_whole_number
 from ubss_core.base.errors import InputError
+from ubss_core.files.decoding import LOSSY_SLACK_SECONDS, decode, read_header
+from ubss_core.files.pcm import at_full_scale
 from ubss_core.signals.blocks import spans
 
 File = Path | str | IO[bytes]
-OPEN_ENDED = 0x7FFF_0000  # a WAV that was written to a pipe claims at least this many bytes
-LENGTH_SLACK_SECONDS = 0.1  # lossy codecs pad a little
+Sound = tuple[Array, int]  # samples (channels, n), and their rate
+LOUDEST_PEAK = 100  # 40 dB over full scale: more than a mix gives, and less than quiet 16-bit integers
 
 
-def read_audio(file: File) -> tuple[Array, int]:
-    """The samples and their rate. An open file is named in messages by its `name`."""
-    with _opened(file) as sound:
-        samples = sound.read(dtype="float32", always_2d=True).T
-        # An MP3 with no length header has only an estimated length.
-        slack = 0.02 * sound.frames + LENGTH_SLACK_SECONDS * sound.samplerate if sound.format == "MP3" else 0
-        if samples.shape[1] < max(sound.frames - slack, 1):
-            raise _cut_short(file)
+def read_audio(file: File) -> Sound:
+    """The sound of any audio or video file that FFmpeg decodes. An open file is named by its `name`."""
+    with _opened(file) as opened:
+        samples, rate = decode(opened, _name(file))
     if not np.isfinite([samples.min(), samples.max()]).all():
         raise InputError(f"{_name(file)} contains NaN or infinity. Export it again without those samples.")
-    return samples, sound.samplerate
+    return samples, rate
 
 
-def read_recording(files: Sequence[File]) -> tuple[Array, int]:
+def read_recording(files: Sequence[File]) -> Sound:
     """Mixtures (m, n) and their rate, from one multichannel file or one file a channel."""
     limits.check_channels(max(len(files), limits.MIN_CHANNELS))
-    channels, rates, lengths = _headers(files)
+    channels = channel_counts(files)
     limits.check_channels(sum(channels), _name(files[0]) if len(files) == 1 else "The recording")
     if len(files) == 1:
         return read_audio(files[0])
@@ -46,87 +45,103 @@ def read_recording(files: Sequence[File]) -> tuple[Array, int]:
             f"{_name(files[int(np.argmax(channels))])} has {max(channels)} channels. Give either one "
             "multichannel file, or one mono file a channel."
         )
-    if len(set(rates)) > 1 or np.ptp(lengths) > LENGTH_SLACK_SECONDS * rates[0]:
+    sounds = [read_audio(file) for file in files]
+    rates = [rate for _, rate in sounds]
+    seconds = [samples.shape[1] / rate for samples, rate in sounds]
+    if len(set(rates)) > 1 or np.ptp(seconds) > LOSSY_SLACK_SECONDS:
         found = ", ".join(
-            f"{_name(file)} is {length / rate:.2f} s at {rate} Hz"
-            for file, rate, length in zip(files, rates, lengths, strict=True)
+            f"{_name(file)} is {length:.2f} s at {rate} Hz"
+            for file, rate, length in zip(files, rates, seconds, strict=True)
         )
         raise InputError(f"The channels of one recording must share a rate and a length, but {found}.")
-    return read_sources(files)
+    return _stacked(sounds)
 
 
-def read_sources(files: Sequence[File]) -> tuple[Array, int]:
+def read_sources(files: Sequence[File]) -> Sound:
     """One mono source a file, (M, n), at the highest rate among them and padded to the longest."""
     limits.check_source_count(len(files))
-    rate = max(_headers(files)[1])
-    rows = [to_mono(*read_audio(file), rate) for file in files]
-    sources = np.zeros((len(rows), max(map(len, rows))), np.float32)
-    for source, row in zip(sources, rows, strict=True):
-        source[: len(row)] = row
-    return sources, rate
+    channel_counts(files)  # refuses a file past the limits before any is decoded
+    sounds = map(read_audio, files)
+    return _stacked([(samples.mean(axis=0, keepdims=True), rate) for samples, rate in sounds])
+
+
+def channel_counts(files: Sequence[File]) -> list[int]:
+    """From the files' headers, which must be within the limits."""
+    counts = []
+    for file in files:
+        with _opened(file) as opened:
+            counts.append(read_header(opened, _name(file)).n_channels)
+    return counts
+
+
+def resampled(samples: Array, sample_rate: int, new_rate: int) -> Array:
+    """(n,) or (channels, n) at `new_rate`."""
+    return samples if new_rate == sample_rate else soxr.resample(samples.T, sample_rate, new_rate).T
 
 
 def to_mono(samples: Array, sample_rate: int, new_rate: int) -> Array:
     """(channels, n) -> the channels' mean at `new_rate`."""
-    mono = samples.mean(axis=0)
-    return mono if new_rate == sample_rate else soxr.resample(mono, sample_rate, new_rate)
+    return resampled(samples.mean(axis=0), sample_rate, new_rate)
 
 
-def write_wav(file: File, signals: Array, sample_rate: int) -> None:
-    """(n,) or (channels, n) as a floating-point WAV, which keeps peaks above 1."""
+def write_wav(file: File, signals: ArrayLike, sample_rate: int) -> None:
+    """(n,) or (channels, n) as a floating-point WAV, in which 1 is full scale and higher peaks are kept.
+
+    Integers of 8, 16 or 32 bits are PCM, so their type's range is full scale.
+    """
+    if isinstance(signals, np.ndarray) and signals.dtype.kind in "iu" and signals.itemsize <= 4:
+        signals = at_full_scale(signals)
+    rows = as_signals(signals, "signals", "channels")
+    peak = max(rows.max(), -rows.min())
+    if peak > LOUDEST_PEAK:
+        raise InputError(
+            f"The signals peak at {peak:,.0f}, but full scale in a WAV is 1, so the file would be deafening. "
+            "If they came from 16-bit integers, divide them by 32768; otherwise by their peak."
+        )
+    write_unscaled(file, rows, as_whole_number(sample_rate, "sample_rate"))
+
+
+def write_unscaled(file: File, signals: Array, sample_rate: int) -> None:
+    """As `write_wav`, for floats that are known to be in a WAV's units, however loud."""
     rows = np.atleast_2d(signals)
-    with soundfile.SoundFile(file, "w", sample_rate, len(rows), "FLOAT", format="WAV") as sound:
-        for span in spans(rows.shape[1]):
-            sound.write(rows[:, span].T)
+    try:
+        with soundfile.SoundFile(file, "w", sample_rate, len(rows), "FLOAT", format="WAV") as sound:
+            for span in spans(rows.shape[1]):
+                sound.write(rows[:, span].T)
+    except soundfile.LibsndfileError as error:  # it says no more than "System error"
+        raise OSError(
+            f"{Path(_name(file)).name} couldn't be written. Check that the disk isn't full, and that the "
+            "folder exists and may be written to."
+        ) from error
 
 
 def wav_bytes(signals: Array, sample_rate: int) -> bytes:
-    write_wav(file := BytesIO(), signals, sample_rate)
+    write_unscaled(file := BytesIO(), signals, sample_rate)
     return file.getvalue()
+
+
+def _stacked(sounds: Sequence[Sound]) -> Sound:
+    """Mono sounds as the rows of one array, at the highest rate and padded to the longest."""
+    highest = max(rate for _, rate in sounds)
+    rows = [resampled(samples[0], rate, highest) for samples, rate in sounds]
+    stacked = np.zeros((len(rows), max(map(len, rows))), np.float32)
+    for padded, row in zip(stacked, rows, strict=True):
+        padded[: len(row)] = row
+    return stacked, highest
 
 
 def _name(file: File) -> str:
     return str(file) if isinstance(file, Path | str) else getattr(file, "name", "The file")
 
 
-def _cut_short(file: File) -> InputError:
-    return InputError(f"{_name(file)} is truncated or damaged: it ends early. Copy or export it again.")
-
-
-def _headers(files: Sequence[File]) -> list[tuple[int, ...]]:
-    """The files' channel counts, rates and lengths."""
-    headers = []
-    for file in files:
-        with _opened(file) as sound:
-            headers.append((sound.channels, sound.samplerate, sound.frames))
-    return list(zip(*headers, strict=True))
-
-
 @contextmanager
-def _opened(file: File) -> Iterator[soundfile.SoundFile]:
-    """An open file whose header is within the limits."""
-    name = _name(file)
+def _opened(file: File) -> Iterator[IO[bytes]]:
     if not isinstance(file, Path | str):
-        file.seek(0)
+        yield file
     elif not Path(file).is_file():
-        raise InputError(f"There is no file {name}. Check its name.")
+        raise InputError(f"There is no file {file}. Check its name.")
     elif not Path(file).stat().st_size:
-        raise InputError(f"{name} is empty. Copy or export it again.")
-    try:
-        sound = soundfile.SoundFile(file)
-    except (soundfile.LibsndfileError, TypeError) as error:  # TypeError: headerless .raw
-        raise InputError(
-            f"{name} is damaged, or not audio that ubss reads: WAV, FLAC, MP3 or Ogg. Convert other "
-            "formats, such as m4a or webm, first: ffmpeg -i INPUT output.wav"
-        ) from error
-    with sound:
-        # libsndfile reads a truncated WAV, AIFF or Ogg as if it were whole, and says so only in its log.
-        claim = re.search(r"(?:data|SSND) : (\d+) \(should be (\d+)", sound.extra_info)
-        if (claim and int(claim[2]) < int(claim[1]) < OPEN_ENDED) or "lacks an end-of" in sound.extra_info:
-            raise _cut_short(file)
-        limits.check_extent(sound.frames, sound.samplerate, name)
-        limits.check_channels(max(sound.channels, limits.MIN_CHANNELS), name)
-        try:
-            yield sound
-        except soundfile.LibsndfileError as error:
-            raise _cut_short(file) from error
+        raise InputError(f"{file} is empty. Copy or export it again.")
+    else:
+        with Path(file).open("rb") as opened:
+            yield opened

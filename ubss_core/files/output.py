@@ -1,24 +1,35 @@
 """Output that appears whole or not at all, and replaces nothing unless asked."""
 
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from glob import escape
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 from ubss_core.base.errors import InputError
 
+SCRATCH_PREFIX = ".ubss-"
+
 
 @contextmanager
-def new_folder(folder: Path, results: Sequence[str], *, overwrite: bool = False) -> Iterator[Path]:
+def new_folder(
+    folder: Path, results: Sequence[str], *, overwrite: bool = False, inputs: Iterable[Path | None] = ()
+) -> Iterator[Path]:
     """A scratch folder, whose files move into `folder` if the block ends without an error.
 
     `results` are glob patterns for the files of an earlier run. If any is there, the block doesn't start,
-    unless `overwrite` is set; then they are replaced, and other files are left alone.
+    unless `overwrite` is set; then they are replaced, and other files are left alone. `inputs` never are.
     """
+    protected = [path for path in inputs if path and path.exists()]
 
     def earlier() -> list[Path]:
         found = sorted({path for pattern in results for path in folder.glob(pattern)})
+        for path in found:
+            if not path.is_file():
+                raise InputError(f"{path} is in the way, and is not a plain file. Choose another output.")
+            if any(map(path.samefile, protected)):
+                raise InputError(f"{path} is an input, and would be replaced. Choose another output.")
         if found and not overwrite:
             raise InputError(f"{found[0]} already exists. Choose another output, or add --overwrite.")
         return found
@@ -27,19 +38,37 @@ def new_folder(folder: Path, results: Sequence[str], *, overwrite: bool = False)
     if not existing.is_dir():
         raise InputError(f"{existing} is a file, not a folder. Choose another output.")
     earlier()
-    with TemporaryDirectory(
-        prefix=".ubss-", dir=existing
-    ) as scratch:  # on the same disk, so moves are atomic
+    # On the same disk, so that each move is atomic.
+    with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=existing) as scratch:
         yield Path(scratch)
-        stale = earlier()  # again, as another run may have finished meanwhile
+        old = earlier()  # again, as another run may have finished meanwhile
         folder.mkdir(parents=True, exist_ok=True)
-        written = [path.replace(folder / path.name) for path in Path(scratch).iterdir()]
-        for path in set(stale) - set(written):
-            path.unlink()
+        _swap(old, sorted(Path(scratch).iterdir()), folder)
 
 
 @contextmanager
-def new_file(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
+def new_file(path: Path, *, overwrite: bool = False, inputs: Iterable[Path | None] = ()) -> Iterator[Path]:
     """A scratch path that becomes `path` if the block ends without an error."""
-    with new_folder(path.parent, [escape(path.name)], overwrite=overwrite) as scratch:
+    with new_folder(path.parent, [escape(path.name)], overwrite=overwrite, inputs=inputs) as scratch:
         yield scratch / path.name
+
+
+def _swap(old: list[Path], new: list[Path], folder: Path) -> None:
+    """Move the old files out of `folder` and the new ones in. If one move fails, undo the others."""
+    aside = Path(mkdtemp(prefix=SCRATCH_PREFIX, dir=folder))
+    moves = [(path, aside / path.name) for path in old] + [(path, folder / path.name) for path in new]
+    try:
+        for origin, target in moves:
+            origin.replace(target)
+    except BaseException as error:
+        for start, end in reversed(moves):
+            if not start.exists():
+                end.replace(start)
+        aside.rmdir()
+        if isinstance(error, PermissionError):
+            raise InputError(
+                f"{folder / origin.name} is locked, so nothing was replaced. Close the program that has it "
+                "open, or choose another output."
+            ) from error
+        raise
+    shutil.rmtree(aside)

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import ZipFile
 
-from ubss_core.files.audio import write_wav
+from ubss_core.files.audio import write_unscaled
 from ubss_core.files.matrix import format_matrix
 from ubss_core.separation import Separation
 
@@ -20,7 +20,7 @@ def write_results(folder: Path, separation: Separation, sample_rate: int, **abou
     """`about`, such as the inputs and the options, goes into the report."""
     names = [f"source_{i + 1}.wav" for i in range(len(separation.sources))]
     for name, source in zip(names, separation.sources, strict=True):
-        write_wav(folder / name, source, sample_rate)
+        write_unscaled(folder / name, source, sample_rate)
     (folder / "matrix.csv").write_text(format_matrix(separation.mixing))
     report = {
         "version": REPORT_VERSION,

@@ -1,0 +1,162 @@
+"""A file's sound, decoded whole or refused. FFmpeg alone would skip what it can't read and carry on."""
+
+import re
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import IO
+
+import av
+import numpy as np
+
+from ubss_core.base import limits
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
+from ubss_core.files import container as containers
+from ubss_core.files.container import open_container
+from ubss_core.files.pcm import at_full_scale
+
+LOSSY_SLACK_SECONDS = 0.1  # lossy codecs pad or trim a frame or two
+CLOCK_DRIFT = 0.001  # a recorder that stamps times by another clock than the sound card's is off by less
+# The 128-byte tag that closes one MP3, with another after it; or the tag that opens one.
+MP3_JOIN = re.compile(rb"TAG.{125}(?=ID3|\xff)|(?=ID3)", re.DOTALL)
+# FFmpeg sorts these codecs' channels by loudspeaker. A matrix's rows follow the order in the file.
+VORBIS_ORDER = ("FL", "FC", "FR", "SL", "SR", "BL", "BR", "BC", "LFE")
+
+
+@dataclass(frozen=True)
+class Header:
+    format: str
+    codec: str
+    n_channels: int
+    stated_seconds: float | None
+
+    @property
+    def is_ogg_vorbis(self) -> bool:
+        return (self.format, self.codec) == ("ogg", "vorbis")
+
+
+def read_header(file: IO[bytes], name: str) -> Header:
+    """What a file says of itself, which must be within the limits."""
+    unreadable = f"{name} is damaged, or not audio. Copy or export it again, for example as WAV."
+    with _refusing(unreadable):
+        with open_container(file) as container:
+            stream = container.streams.best("audio")
+            if not isinstance(stream, av.AudioStream):
+                raise InputError(f"{name} has no sound in it. Use an audio file, or a video with sound.")
+            codec = stream.codec_context
+            if codec is None or not codec.sample_rate:
+                raise InputError(unreadable)
+            rate, n_channels = codec.sample_rate, codec.layout.nb_channels
+            stated = containers.stated_seconds(file, container, stream)
+            header = Header(container.format.name, codec.name, n_channels, stated)
+    limits.check_extent(max(round((header.stated_seconds or 0) * rate), 1), rate, name)
+    limits.check_channels(max(n_channels, limits.MIN_CHANNELS), name)
+    return header
+
+
+def decode(file: IO[bytes], name: str) -> tuple[Array, int]:
+    """Float32 samples (channels, n), and their rate."""
+    header = read_header(file, name)
+    damaged = f"{name} is truncated or damaged: part of its sound is missing. Copy or export it again."
+    if containers.ends_early(file, header.format):
+        raise InputError(damaged)
+    if header.format == "wav" and containers.wav_has_a_sequel(file):
+        raise InputError(f"{name} is several WAV files end to end. Join them in an audio editor instead.")
+
+    decoded = bytearray()  # it grows in place, where joining a list of arrays would need twice the memory
+    n_samples, rate, n_channels = 0, 0, 0
+    skipped_seconds, expected_time = 0.0, None
+    frames = _mp3_frames(file) if header.format == "mp3" else _frames(file, header)
+    with _refusing(damaged), closing(frames):
+        for frame in frames:
+            if not n_samples:
+                rate, n_channels = frame.sample_rate, frame.layout.nb_channels
+            if (frame.sample_rate, frame.layout.nb_channels) != (rate, n_channels):
+                raise InputError(
+                    f"{name} changes its sample rate or its number of channels after "
+                    f"{n_samples / rate:.1f} s. Export it again as one recording."
+                )
+            n_samples += frame.samples
+            limits.check_length_so_far(n_samples / rate, name)
+            decoded += _samples(frame, header.codec).tobytes()
+            if frame.time is not None:
+                jump = 0 if expected_time is None else frame.time - expected_time
+                if jump > -LOSSY_SLACK_SECONDS:  # further back, a second recording starts its own clock
+                    skipped_seconds += jump
+                expected_time = frame.time + frame.samples / rate
+
+    seconds = n_samples / rate if n_samples else 0
+    missing_seconds = max(skipped_seconds, (header.stated_seconds or 0) - seconds)
+    if missing_seconds > _slack_seconds(header, seconds):
+        raise InputError(damaged)
+    limits.check_extent(n_samples, rate or None, name)
+    samples = np.frombuffer(decoded, np.float32).reshape(n_samples, n_channels).T
+    if header.is_ogg_vorbis and header.stated_seconds and seconds < header.stated_seconds + LOSSY_SLACK_SECONDS:
+        samples = samples[:, : round(header.stated_seconds * rate)]
+    return samples, rate
+
+
+def _slack_seconds(header: Header, seconds: float) -> float:
+    """How much shorter than it claims a whole file may be."""
+    if header.format in (containers.MP4, containers.MATROSKA):
+        return LOSSY_SLACK_SECONDS + CLOCK_DRIFT * seconds
+    if header.codec.startswith(("pcm", "flac")):
+        return 0.5 / limits.MAX_RATE  # less than a sample
+    return LOSSY_SLACK_SECONDS
+
+
+def _frames(file: IO[bytes], header: Header) -> Generator[av.AudioFrame]:
+    open_ended = header.format == "wav" and containers.wav_sound_end(file) is None
+    with open_container(file, **({"ignore_length": "1"} if open_ended else {})) as container:
+        stream = container.streams.best("audio")
+        assert isinstance(stream, av.AudioStream)
+        options = {"err_detect": "crccheck+explode"}  # a wrong checksum is an error
+        if header.is_ogg_vorbis:  # FFmpeg trims a short one's padding wrongly, so `decode` does it
+            options["flags2"] = "+skip_manual"
+        stream.codec_context.options = options
+        for packet in container.demux(stream):
+            if packet.is_corrupt and header.format in ("w64", "caf"):  # their only sign of an early end
+                raise EOFError
+            for frame in packet.decode():
+                if not (header.is_ogg_vorbis and (frame.pts or 0) < 0):  # padding, before time 0
+                    yield frame
+
+
+def _mp3_frames(file: IO[bytes]) -> Generator[av.AudioFrame]:
+    """MP3 files can be joined end to end, tags and all, so each part is opened in its turn."""
+    start: int | None = 0
+    failure = None
+    while start is not None:
+        with open_container(file, skip_initial_bytes=str(start)) as container:
+            start = None
+            for packet in container.demux(audio=0):
+                if packet.pos and (join := MP3_JOIN.match(bytes(packet))):
+                    start = packet.pos + join.end()
+                    break
+                try:
+                    frames = packet.decode()
+                except av.InvalidDataError as error:  # other kinds of tag may follow the last frame
+                    failure, frames = error, []
+                if frames and failure:
+                    raise failure
+                yield from frames
+
+
+def _samples(frame: av.AudioFrame, codec: str) -> Array:
+    """Float32 (n, channels)."""
+    values = frame.to_ndarray()
+    samples = values.T if frame.format.is_planar else values.reshape(frame.samples, -1)
+    if codec in ("vorbis", "opus") and samples.shape[1] > 2:
+        speakers = [channel.name for channel in frame.layout.channels]
+        if set(speakers) <= set(VORBIS_ORDER):
+            samples = samples[:, [speakers.index(speaker) for speaker in VORBIS_ORDER if speaker in speakers]]
+    return at_full_scale(samples)
+
+
+@contextmanager
+def _refusing(message: str) -> Iterator[None]:
+    try:
+        yield
+    except (av.FFmpegError, EOFError) as error:
+        raise InputError(message) from error
