@@ -1,13 +1,15 @@
 """Scores. A blind method can't know the sources' order, sign or scale, so those are matched first."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import fft
 from scipy.optimize import linear_sum_assignment
 
 from ubss_core.base.arrays import Array
-from ubss_core.base.checks import as_signals
+from ubss_core.base.checks import as_real_matrix, as_signals
 from ubss_core.base.errors import InputError
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.base.threads import one_blas_thread
@@ -17,6 +19,12 @@ from ubss_core.signals.directions import unit_columns
 CEILING_DB = 150.0  # exact recovery would score infinity
 BSS_EVAL_TAPS = 512
 BSS_EVAL_VALUES = 1 << 23
+CLEAR_SHIFT = 0.2  # a shift counts as a delay if it removes this share of the error; chance removes far less
+ROUNDING = 1e-9  # an error below this share is arithmetic's own
+
+
+class DelayWarning(UserWarning):
+    """An estimate is shifted in time by more than a score forgives."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,9 @@ class BssEval:
     sdr: Array
     sir: Array
     sar: Array
+    order: Array  # (M,) the estimate paired with each reference, or -1 if none was left for it
+    delays: Array  # (M,) the samples by which that estimate trails its reference
+    warnings: tuple[str, ...]  # one for each delay that the filters can't reach
 
 
 def decibels(signal_energy: ArrayLike, error_energy: ArrayLike) -> Array:
@@ -44,59 +55,113 @@ def decibels(signal_energy: ArrayLike, error_energy: ArrayLike) -> Array:
     return 10 * np.log10(signal / np.maximum(error_energy, signal * 10 ** (-CEILING_DB / 10)))
 
 
-def sir(references: Array, estimates: Array) -> float:
+def sir(references: ArrayLike, estimates: ArrayLike) -> float:
     """Eq. 28 in dB for (M, n) arrays as they stand, with no matching."""
-    return float(decibels(np.sum(references**2), np.sum((references - estimates) ** 2)))  # eq. 28
+    truth, found = _checked(references, estimates)
+    if len(truth) != len(found):
+        raise InputError(
+            f"There are {len(truth)} references and {len(found)} estimates. Use `score`, which matches them."
+        )
+    return float(decibels(np.sum(truth**2), np.sum((truth - found) ** 2)))  # eq. 28
 
 
 @one_blas_thread()
-def score(references: ArrayLike, estimates: ArrayLike) -> Scores:
-    """Match estimates (K, n) to references (M, n) in order, sign and scale, then score them."""
-    truth = as_signals(references, "references", "sources").astype(float, copy=False)
-    found = as_signals(estimates, "estimates", "sources").astype(float, copy=False)
-    if truth.shape[1] != found.shape[1]:
-        raise InputError(
-            f"The references have {truth.shape[1]} samples and the estimates {found.shape[1]}. "
-            "Cut them to one length."
-        )
-    if not truth.any():
-        raise InputError("Every reference is silent, so there is nothing to score against.")
-    energy, found_energy = _energy(truth), _energy(found)
+def score(references: ArrayLike, estimates: ArrayLike, *, order: Array | None = None) -> Scores:
+    """Match estimates (K, n) to references (M, n) in order, sign and scale, then score them.
+
+    order: the pairing, as in `Scores`, if it is already known.
+    """
+    truth, found = _checked(references, estimates)
+    _require_sound(truth)
+    energy = _energy(truth)
     products = truth @ found.T
-    gains = products / np.where(found_energy > 0, found_energy, 1)
-    rows, columns = linear_sum_assignment(gains * products / np.where(energy > 0, energy, 1)[:, None], True)
-    order = np.full(len(truth), -1)
-    order[rows] = columns
+    gains = _divided(products, _energy(found))
+    if order is None:
+        order = _best_pairs(_divided(gains * products, energy[:, None]))
     matched = np.zeros_like(truth)
-    matched[rows] = gains[rows, columns, None] * found[columns]
-    return Scores(order, matched, sir(truth, matched), decibels(energy, _energy(truth - matched)))
+    for source, partner in enumerate(order):
+        if partner >= 0:
+            matched[source] = gains[source, partner] * found[partner]
+    error = _energy(truth - matched)
+    return Scores(order, matched, float(decibels(energy.sum(), error.sum())), decibels(energy, error))
 
 
 @one_blas_thread()
 def bss_eval(references: ArrayLike, estimates: ArrayLike, progress: Progress = no_progress) -> BssEval:
-    """SDR, SIR and SAR by fast_bss_eval, with the pairing of `score`.
+    """SDR, SIR and SAR by fast_bss_eval, which forgives a filter, and so a delay, of up to 512 taps.
 
-    Its memory grows with M² n, so long signals are projected a stretch at a time and the energies summed.
+    Signals are paired as in `score`, with that filter in place of a gain. An estimate that is early, or later
+    than the filter reaches, gives a `DelayWarning`.
+    """
+    truth, found = _checked(references, estimates)
+    _require_sound(truth)
+    taps = int(np.clip(truth.shape[1] // (8 * len(truth)), 1, BSS_EVAL_TAPS))  # fewer unknowns than samples
+    by_own, by_all = _filtered_shares(truth, found, taps, progress)
+    lags, by_shift = _best_shifts(truth, found)
+    order = _best_pairs(np.maximum(by_own, by_shift))
+
+    ratios, delays, doubts = np.full((3, len(truth)), np.nan), np.zeros(len(truth), int), []
+    for source, partner in enumerate(order):
+        if partner < 0 or not truth[source].any():
+            continue
+        own, every = by_own[source, partner], by_all[partner]
+        ratios[:, source] = decibels([own, own, every], [1 - own, every - own, 1 - every])
+        delays[source] = delay = lags[source, partner]
+        if not 0 <= delay < taps and by_shift[source, partner] > own:
+            doubts.append(
+                f"Estimate {partner + 1} is {'delayed' if delay > 0 else 'early'} by {abs(delay)} samples "
+                f"against reference {source + 1}. BSS Eval forgives only a delay of 0 to {taps - 1}, so its "
+                "scores are too low. Shift the estimate, then score again."
+            )
+            warnings.warn(doubts[-1], DelayWarning, stacklevel=3)
+    sdr, interference, artefacts = ratios
+    return BssEval(sdr, interference, artefacts, order, delays, tuple(doubts))
+
+
+def _filtered_shares(truth: Array, found: Array, taps: int, progress: Progress) -> tuple[Array, Array]:
+    """The share of each estimate that filters explain: from each reference (M, K), and from all (K,).
+
+    The library's memory grows with M² n, so long signals are taken a stretch at a time.
     """
     from fast_bss_eval.numpy import square_cosine_metrics  # slow to import
 
-    truth = as_signals(references, "references", "sources")
-    matched = score(truth, estimates).matched
-    taps = int(np.clip(truth.shape[1] // (8 * len(truth)), 1, BSS_EVAL_TAPS))  # fewer unknowns than samples
-    energies = np.zeros((3, len(truth)))
+    by_own, by_all = np.zeros((len(truth), len(found))), np.zeros(len(found))
     for span in spans(truth.shape[1], BSS_EVAL_VALUES // len(truth) ** 2):
-        unit = [unit_columns(signals[:, span].T.astype(float)).T for signals in (truth, matched)]
-        # The shares of each estimate that its own reference, and all references, explain through such
-        # filters. The library's bss_eval_sources would pair the signals again, by another rule.
-        shares = [np.diagonal(share) for share in square_cosine_metrics(*unit, taps, load_diag=1e-12)]
-        energies += _energy(matched[:, span]) * np.array([*shares, np.ones(len(truth))])
+        unit = [unit_columns(signals[:, span].T).T for signals in (truth, found)]
+        own, every = square_cosine_metrics(*unit, taps, load_diag=1e-12)
+        by_own += own * _energy(found[:, span])
+        by_all += every[0] * _energy(found[:, span])
         progress(span.stop / truth.shape[1])
-    own, every, total = energies
-    return BssEval(*decibels([own, own, every], [total - own, every - own, total - every]))
+    return _divided(by_own, _energy(found)), _divided(by_all, _energy(found))
 
 
-def image_sdr(references: Array, true_mixing: Array, estimates: Array, mixing: Array) -> Array:
+def _best_shifts(truth: Array, found: Array) -> tuple[Array, Array]:
+    """The samples by which each estimate trails each reference, and the share explained then: both (M, K)."""
+    span = max(spans(truth.shape[1]), key=lambda span: _energy(truth[:, span]).sum())  # the loudest stretch
+    length = span.stop - span.start
+    size = fft.next_fast_len(2 * length, real=True)  # so that no lag wraps onto another
+    references, estimates = (fft.rfft(unit_columns(signals[:, span].T).T, size) for signals in (truth, found))
+    lags, shares = np.zeros((len(truth), len(found)), int), np.zeros((len(truth), len(found)))
+    for pair in np.ndindex(lags.shape):
+        by_lag = fft.irfft(references[pair[0]].conj() * estimates[pair[1]], size) ** 2  # correlation²
+        best = int(by_lag.argmax())
+        if by_lag[best] - by_lag[0] > CLEAR_SHIFT * max(1 - by_lag[0], ROUNDING):
+            lags[pair], shares[pair] = best if best < length else best - size, by_lag[best]
+    return lags, shares
+
+
+def image_sdr(
+    references: ArrayLike, true_mixing: ArrayLike, estimates: ArrayLike, mixing: ArrayLike
+) -> Array:
     """Each source's share of the mixtures against its estimated share, with no rescaling: (M,) in dB."""
+    references, estimates = _checked(references, estimates)
+    true_mixing, mixing = _checked_matrices(true_mixing, mixing)
+    if (true_mixing.shape[1], mixing.shape[1]) != (len(references), len(estimates)):
+        raise InputError(
+            f"The matrices have {true_mixing.shape[1]} and {mixing.shape[1]} columns, for {len(references)} "
+            f"references and {len(estimates)} estimates. Give each matrix one column a source.",
+            "matrix",
+        )
     energy = np.sum(true_mixing**2, axis=0) * _energy(references)
     found_energy = np.append(np.sum(mixing**2, axis=0) * _energy(estimates), np.zeros(len(references)))
     products = np.pad((true_mixing.T @ mixing) * (references @ estimates.T), [(0, 0), (0, len(references))])
@@ -108,15 +173,12 @@ def image_sdr(references: Array, true_mixing: Array, estimates: Array, mixing: A
 
 def pair_columns(first: Array, second: Array) -> Array:
     """For each column of (m, M), the index of its partner in (m, K), or -1 if none was left: (M,)."""
-    rows, columns = linear_sum_assignment(np.abs(unit_columns(first).T @ unit_columns(second)), maximize=True)
-    partners = np.full(first.shape[1], -1)
-    partners[rows] = columns
-    return partners
+    return _best_pairs(np.abs(unit_columns(first).T @ unit_columns(second)))
 
 
 def align_mixing(true_mixing: ArrayLike, estimate: ArrayLike) -> Array:
     """The estimate (m, K) as unit columns in the true matrix's order and sign, (m, M); zero if missing."""
-    truth, found = (unit_columns(np.asarray(matrix, dtype=float)) for matrix in (true_mixing, estimate))
+    truth, found = map(unit_columns, _checked_matrices(true_mixing, estimate))
     aligned = np.zeros(truth.shape)
     for source, partner in enumerate(pair_columns(truth, found)):
         if partner >= 0:
@@ -127,9 +189,48 @@ def align_mixing(true_mixing: ArrayLike, estimate: ArrayLike) -> Array:
 
 def mixing_error(true_mixing: ArrayLike, estimate: ArrayLike) -> float:
     """ε_A between unit columns, after matching order and sign."""
-    truth = unit_columns(np.asarray(true_mixing, dtype=float))
+    truth = unit_columns(as_real_matrix(true_mixing))
     aligned = align_mixing(truth, estimate)
     return float(np.sum((truth - aligned) ** 2) / truth.shape[1])  # eq. 31
+
+
+def _checked(references: ArrayLike, estimates: ArrayLike) -> tuple[Array, Array]:
+    """Both as float64, in which squares neither overflow nor lose a small error."""
+    truth = as_signals(references, "references", "sources").astype(float, copy=False)
+    found = as_signals(estimates, "estimates", "sources").astype(float, copy=False)
+    if truth.shape[1] != found.shape[1]:
+        raise InputError(
+            f"The references have {truth.shape[1]} samples and the estimates {found.shape[1]}. "
+            "Cut them to one length."
+        )
+    return truth, found
+
+
+def _checked_matrices(true_mixing: ArrayLike, estimate: ArrayLike) -> tuple[Array, Array]:
+    truth, found = as_real_matrix(true_mixing), as_real_matrix(estimate)
+    if len(truth) != len(found):
+        raise InputError(
+            f"The matrices have {len(truth)} and {len(found)} rows. Give both one row a channel.", "matrix"
+        )
+    return truth, found
+
+
+def _require_sound(truth: Array) -> None:
+    if not truth.any():
+        raise InputError("Every reference is silent, so there is nothing to score against.")
+
+
+def _best_pairs(likeness: Array) -> Array:
+    """Each row's column in the pairing of (M, K) with the highest sum, or -1 if none was left: (M,)."""
+    rows, columns = linear_sum_assignment(likeness, maximize=True)
+    partners = np.full(len(likeness), -1)
+    partners[rows] = columns
+    return partners
+
+
+def _divided(values: Array, energies: Array) -> Array:
+    """A silent signal explains nothing, so its share is 0."""
+    return values / np.where(energies > 0, energies, 1)
 
 
 def _energy(signals: Array) -> Array:
