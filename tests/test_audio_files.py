@@ -68,7 +68,9 @@ OPEN_ENDED = {
 
 
 @pytest.mark.parametrize(
-    "content", [*WHOLE.values(), *OPEN_ENDED.values()], ids=[*WHOLE, *(f"piped {kind}" for kind in OPEN_ENDED)]
+    "content",
+    [*WHOLE.values(), *OPEN_ENDED.values()],
+    ids=[*WHOLE, *(f"piped {kind}" for kind in OPEN_ENDED)],
 )
 def test_every_format_reads_whole_and_at_its_level(content):
     samples, rate = read(content)
@@ -141,7 +143,9 @@ def test_tags_are_not_sound():
 def test_channels_keep_the_files_order_and_length(kind, n_channels):
     tones = 0.3 * np.sin(np.outer(0.02 + 0.004 * np.arange(n_channels), np.arange(RATE)))
     content = by_libsndfile(kind, signals=tones)
-    np.testing.assert_allclose(read(content)[0], soundfile.read(io.BytesIO(content), always_2d=True)[0].T, 0, 1e-4)
+    np.testing.assert_allclose(
+        read(content)[0], soundfile.read(io.BytesIO(content), always_2d=True)[0].T, 0, 1e-4
+    )
 
 
 def test_a_video_with_no_sound_is_refused():

@@ -1,6 +1,9 @@
 """The `ubss` command. Each subcommand is a module here, with its slow imports inside the function."""
 
+import errno
+import io
 import signal
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -21,8 +24,25 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (InputError, OSError) as error:
+        except InputError as error:
             raise click.ClickException(str(error)) from error
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # the reader, such as `head`, has seen enough; click ends quietly
+                raise
+            raise click.ClickException(_explained(error)) from error
+        except MemoryError as error:
+            raise click.ClickException(
+                "There is not enough memory, so nothing was written. Close other programs, or cut the "
+                "recording into parts."
+            ) from error
+
+
+def _explained(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return "The disk is full, so nothing was written. Free some space, or choose another output."
+    if error.strerror and error.filename:
+        return f"{error.filename}: {error.strerror.lower()}. Check the path, and that you may use it."
+    return str(error)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -32,5 +52,11 @@ def ubss() -> None:
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files are removed
+    # Being told to end, or losing the terminal, acts as Ctrl+C does, so that scratch files are removed.
+    for stop in signal.Signals:
+        if stop.name in ("SIGTERM", "SIGHUP", "SIGBREAK") and signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it would have no β
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     ubss(prog_name="ubss")

@@ -30,15 +30,17 @@ def command(
     to the highest rate among them, and padded to the longest.
     """
     from ubss_core import files
+    from ubss_core.files.audio import write_unscaled
     from ubss_core.scenes.scene import mix
     from ubss_core.scenes.sources import located
 
     if output.suffix.lower() != ".wav":
         raise click.UsageError("Name the output *.wav: only floating-point WAV keeps peaks above 1.")
-    with files.new_file(output, overwrite=overwrite) as scratch:
+    paths = [located(name) for name in source]
+    with files.new_file(output, overwrite=overwrite, inputs=[*paths, matrix, scene]) as scratch:
         if source and matrix and not scene:
             mixing = files.read_matrix(matrix)
-            sources, rate = files.read_sources([located(name) for name in source])
+            sources, rate = files.read_sources(paths)
             mixtures = mix(sources, mixing, snr_db=snr, seed=seed or 0)
         elif scene and not source and not matrix:
             from ubss_core.scenes import links, runs
@@ -48,5 +50,5 @@ def command(
             mixtures, rate = built.mixtures, built.sample_rate
         else:
             raise click.UsageError("Give either SOURCE... and --matrix, or --scene.")
-        files.write_wav(scratch, mixtures, rate)
+        write_unscaled(scratch, mixtures, rate)
     click.echo(f"Wrote {len(mixtures)} channels, {mixtures.shape[1] / rate:.1f} s at {rate} Hz, to {output}.")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from ubss_core.base.errors import InputError
 from ubss_core.cli.app import data_dir_option
 from ubss_core.cli.common import OUTPUT_FILE
 
@@ -23,13 +24,19 @@ def command(code: str | None, output: Path | None, overwrite: bool, data_dir: Pa
     from ubss_core.listening.store import Store
 
     store = Store(data_dir)
+    nothing = f"There are no listening tests in {store.path.parent}."
+    if not store.path.is_file():  # opening it would make an empty one
+        if data_dir or code or output:
+            raise InputError(f"{nothing} Give --data-dir the folder that `ubss app` was given.")
+        click.echo(nothing)
+        return
     if code is None:
         if output:
             raise click.UsageError("Give the code of the test to export. `ubss ratings` lists them.")
         line = "{:10}{:14}{:8}{:>6}{:>10}  {:18}{}".format
         tests = store.tests()
         heading = line("CODE", "KIND", "STATE", "JOINED", "FINISHED", "CREATED (UTC)", "TITLE")
-        click.echo(heading if tests else f"There are no listening tests in {store.path.parent}.")
+        click.echo(heading if tests else nothing)
         for test in tests:
             design, state = test.design, "open" if test.open else "closed"
             done = len(finishers(design, store.responses(test.code)))
@@ -37,12 +44,13 @@ def command(code: str | None, output: Path | None, overwrite: bool, data_dir: Pa
                 line(test.code, design.kind, state, test.n_joined, done, test.created[:16], design.title)
             )
         return
+    code = code.strip().lower()
     responses = store.responses(code)
     content = ratings_csv(store.test(code), responses).encode()
     if output:
         from ubss_core.files import new_file
 
-        with new_file(output, overwrite=overwrite) as scratch:
+        with new_file(output, overwrite=overwrite, inputs=[store.path]) as scratch:
             scratch.write_bytes(content)
     else:
         click.echo(content, nl=False)

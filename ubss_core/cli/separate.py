@@ -1,5 +1,6 @@
 """`ubss separate`: a recording in, one file a source out."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
@@ -15,9 +16,11 @@ from ubss_core.cli.common import (
     progress_bar,
     scene_option,
     seed_option,
+    warn,
 )
 from ubss_core.methods import BEST_MIXING_METHOD, BEST_SEPARATOR, MIXING_METHODS, SEPARATORS
 
+NOT_SEPARATED = 3  # the exit code; 1 is refused input, and 2 a mistyped command
 BLIND = [name for name, method in SEPARATORS.items() if not method.oracle]
 
 
@@ -49,6 +52,8 @@ def command(
 
     Writes source_1.wav and so on, matrix.csv and report.json. With --scene, the scene's settings apply
     where no option is given, and without MIX its own mixture is separated.
+
+    The exit code is 3 if the recording could not be separated; the files are still written.
     """
     from ubss_core import files, pipeline
     from ubss_core.files.results import RESULT_FILES, write_results
@@ -57,7 +62,7 @@ def command(
     if not mix and not scene:
         raise click.UsageError("Give a recording to separate, or --scene.")
     options = {name: value for name, value in given.items() if value is not None}
-    with files.new_folder(output, RESULT_FILES, overwrite=overwrite) as scratch:
+    with files.new_folder(output, RESULT_FILES, overwrite=overwrite, inputs=[*mix, matrix, scene]) as scratch:
         known: dict[str, Any] = {"mixing": files.read_matrix(matrix)} if matrix else {}
         if scene:
             mixtures, rate, options, known = _from_scene(scene, mix, options, known)
@@ -72,12 +77,12 @@ def command(
         about = {"mixing_method": estimator, "inputs": [path.name for path in mix], "options": options}
         write_results(scratch, result, rate, **about, seconds=round(perf_counter() - began, 2))
     for warning in result.warnings:
-        click.secho(f"Warning: {warning}", fg="yellow", err=True)
+        warn(warning)
     count = len(result.sources)
     if result.fit and not result.fit.fits:
         click.echo(f"NOT SEPARATED: this is no instantaneous mixture, so don't trust the files in {output}.")
-    else:
-        click.echo(f"Wrote {count} source{'s' * (count > 1)} to {output}, by {result.method}.")
+        sys.exit(NOT_SEPARATED)
+    click.echo(f"Wrote {count} source{'s' * (count > 1)} to {output}, by {result.method}.")
 
 
 def _from_scene(

@@ -47,7 +47,7 @@ def command(
     if len(axes) < len(vary):
         raise InputError("A setting is named twice. Give all its values after one --vary.", "vary")
     settings = read_scene(scene) if scene else None
-    with new_file(output, overwrite=overwrite) as path, progress_bar("Sweeping") as progress:
+    with new_file(output, overwrite=overwrite, inputs=[scene]) as path, progress_bar("Sweeping") as progress:
         table = sweep(
             axes, settings, methods=methods, seeds=seeds, shuffle=shuffle, jobs=jobs, progress=progress
         )

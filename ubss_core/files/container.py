@@ -13,7 +13,9 @@ MP4, MATROSKA = "mov,mp4,m4a,3gp,3g2,mj2", "matroska,webm"  # FFmpeg's names
 STATE_THEIR_LENGTH = ("wav", "w64", "aiff", "caf", "au", "flac", "ogg", MP4)
 OPEN_ENDED_BYTES = 0x7FFF_0000  # a WAV that was written to a pipe claims at least this many, or none
 LONGEST_OGG_PAGE, LONGEST_MP3_FRAME = 65_307, 1_441  # bytes
-MP3_FRAME_COUNT = re.compile(rb"\0{7}(?:(?:Xing|Info)\0\0\0[\1\3\5\7\11\13\15\17]|VBRI.{10})(.{4})", re.DOTALL)
+MP3_FRAME_COUNT = re.compile(
+    rb"\0{7}(?:(?:Xing|Info)\0\0\0[\1\3\5\7\11\13\15\17]|VBRI.{10})(.{4})", re.DOTALL
+)
 MP3_PADDING_FRAMES = 4  # the most that an encoder adds around the sound
 
 

@@ -39,17 +39,16 @@ class Header:
 def read_header(file: IO[bytes], name: str) -> Header:
     """What a file says of itself, which must be within the limits."""
     unreadable = f"{name} is damaged, or not audio. Copy or export it again, for example as WAV."
-    with _refusing(unreadable):
-        with open_container(file) as container:
-            stream = container.streams.best("audio")
-            if not isinstance(stream, av.AudioStream):
-                raise InputError(f"{name} has no sound in it. Use an audio file, or a video with sound.")
-            codec = stream.codec_context
-            if codec is None or not codec.sample_rate:
-                raise InputError(unreadable)
-            rate, n_channels = codec.sample_rate, codec.layout.nb_channels
-            stated = containers.stated_seconds(file, container, stream)
-            header = Header(container.format.name, codec.name, n_channels, stated)
+    with _refusing(unreadable), open_container(file) as container:
+        stream = container.streams.best("audio")
+        if not isinstance(stream, av.AudioStream):
+            raise InputError(f"{name} has no sound in it. Use an audio file, or a video with sound.")
+        codec = stream.codec_context
+        if codec is None or not codec.sample_rate:
+            raise InputError(unreadable)
+        rate, n_channels = codec.sample_rate, codec.layout.nb_channels
+        stated = containers.stated_seconds(file, container, stream)
+        header = Header(container.format.name, codec.name, n_channels, stated)
     limits.check_extent(max(round((header.stated_seconds or 0) * rate), 1), rate, name)
     limits.check_channels(max(n_channels, limits.MIN_CHANNELS), name)
     return header
@@ -92,7 +91,11 @@ def decode(file: IO[bytes], name: str) -> tuple[Array, int]:
         raise InputError(damaged)
     limits.check_extent(n_samples, rate or None, name)
     samples = np.frombuffer(decoded, np.float32).reshape(n_samples, n_channels).T
-    if header.is_ogg_vorbis and header.stated_seconds and seconds < header.stated_seconds + LOSSY_SLACK_SECONDS:
+    if (
+        header.is_ogg_vorbis
+        and header.stated_seconds
+        and seconds < header.stated_seconds + LOSSY_SLACK_SECONDS
+    ):
         samples = samples[:, : round(header.stated_seconds * rate)]
     return samples, rate
 

@@ -14,7 +14,8 @@ from ubss_core.files.cells import Table, is_number, parse_number
 LETTER = r"[^\W\d_]|\ufffd"  # the second stands for a letter of an unknown encoding
 WORDS = re.compile(rf"^\W*({LETTER})|({LETTER}){{3}}")
 STANDS_FOR_A_NUMBER = re.compile(
-    r"^[-+]?(nan|inf|infinity|n/?a|null|none)$|^#\w|^=|π|\bpi\b|\b(sqrt|sind?|cosd?|tand?|exp)\b", re.IGNORECASE
+    r"^[-+]?(nan|inf|infinity|n/?a|null|none)$|^#\w|^=|π|\bpi\b|\b(sqrt|sind?|cosd?|tand?|exp)\b",
+    re.IGNORECASE,
 )
 AXIS = r"(ch|chan|channel|mic|microphone|sensor|mixture|source|row|index|id)s?"
 CORNER = re.compile(rf"(\W*({AXIS}|no|nr|number))*\W*", re.IGNORECASE)
