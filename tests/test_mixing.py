@@ -103,6 +103,18 @@ def test_sources_that_are_sparse_in_time(method):
     assert error(EQ_29, mixtures, None, method=method, domain="time") < 1e-6
 
 
+@pytest.mark.parametrize("domain", ["stft", "time"])
+@pytest.mark.parametrize("method", ubss.MIXING_METHODS)
+def test_an_offset_changes_no_estimate(method, domain):
+    sources = voices(3, 1) if domain == "stft" else ubss.load_sources(["synthetic/sparse"] * 3, 0.2)
+    mixtures = panned(15, 45, 75) @ sources
+    plain, raised = (
+        ubss.estimate_mixing(signals, RATE, 3, method=method, domain=domain).mixing
+        for signals in (mixtures, mixtures + np.array([[3], [-1]]))
+    )
+    assert ubss.mixing_error(plain, raised) < 1e-6
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_source_that_starts_in_the_last_block_is_found(method):
     matrix, sources = panned(15, 45, 70), voices(3, 70)

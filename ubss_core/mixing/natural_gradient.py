@@ -10,6 +10,7 @@ import numpy as np
 from ubss_core.base.arrays import Array
 from ubss_core.base.errors import InputError
 from ubss_core.mixing.base import MixingEstimate, Observation
+from ubss_core.mixing.points import dc_offset
 from ubss_core.nullspace.lp import minimum_lp
 from ubss_core.separators.ggd_map import checked_exponents, exponents_for, first_exponents, typical_size
 from ubss_core.signals import blocks
@@ -91,7 +92,7 @@ def estimate(
 
 def _training_points(observation: Observation) -> Array:
     """Real points (m, points) in the observation's domain, at ggd-map's working level."""
-    points = blocks.fitting_excerpt(observation.mixtures) / np.float64(observation.level)
+    points = (blocks.fitting_excerpt(observation.mixtures) - dc_offset(observation)) / observation.level
     if observation.domain == "stft":  # most TF points are nearly empty, and a batch of them teaches nothing
         points = real_points(observation.stft.forward(points))
         energy = np.sum(points**2, axis=0)

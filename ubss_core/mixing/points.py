@@ -21,11 +21,26 @@ PATCH_SECONDS, PATCH_HZ = 0.1, 200
 
 
 def unit_blocks(observation: Observation) -> Iterator[Array]:
-    """The mixtures at unit level, as float32 blocks (m, n). It reports progress as they are used."""
-    signals = observation.mixtures
-    for span in blocks.spans(signals.shape[1]):
-        yield np.divide(signals[:, span], observation.level, dtype=float).astype(np.float32, order="C")
+    """The mixtures at unit level and with no DC offset, as float32 blocks (m, n).
+
+    It reports progress as they are used.
+    """
+    signals, offset = observation.mixtures, dc_offset(observation)
+    spans = blocks.spans(signals.shape[1])
+
+    def centred(span: slice) -> Array:
+        return (signals[:, span] - offset) / observation.level
+
+    # The observation's level counts the offset too, and thresholds are meant for the sound alone.
+    sound = np.sqrt(sum(np.sum(centred(span) ** 2) for span in spans) / signals.size) or 1.0
+    for span in spans:
+        yield (centred(span) / sound).astype(np.float32, order="C")
         observation.progress(span.stop / signals.shape[1])
+
+
+def dc_offset(observation: Observation) -> Array:
+    """Each channel's value at rest, (m, 1). Unlike the mean, the median leaves sparse sources' zeros at 0."""
+    return np.median(blocks.fitting_excerpt(observation.mixtures), axis=1, keepdims=True).astype(float)
 
 
 def block_count(observation: Observation) -> int:
