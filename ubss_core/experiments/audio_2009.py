@@ -29,10 +29,14 @@ ONE_MATRIX = "The paper names no matrix. We use eq. 29's, and later trials deal 
 
 
 def _trial(
-    number: int, rng: np.random.Generator, group: str, matrices: tuple[str, ...], snr_db: float | None = None
+    order: list[int],
+    rng: np.random.Generator,
+    group: str,
+    matrices: tuple[str, ...],
+    snr_db: float | None = None,
 ) -> Measurement:
     names, sources = recordings(group)
-    mixing = EQ_29[:, rng.permutation(4)] if number else EQ_29
+    mixing = EQ_29[:, order]
     mixtures = mix(sources, mixing, snr_db=snr_db, seed=seed_from(rng))
     rows, estimates, seed = [], {}, seed_from(rng)
     for matrix in matrices:
@@ -48,8 +52,8 @@ def _trial(
     return Measurement(rows, Exhibit(names, sources, mixtures, estimates, CLIP_RATE))
 
 
-def _fig_11_trial(number: int, rng: np.random.Generator, group: str) -> Measurement:
-    return _trial(number, rng, group, tuple(MATRICES))
+def _fig_11_trial(order: list[int], rng: np.random.Generator, group: str) -> Measurement:
+    return _trial(order, rng, group, tuple(MATRICES))
 
 
 def _fig_11_claims(table: pd.DataFrame) -> list[Claim]:
@@ -74,8 +78,8 @@ def _fig_11_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[F
     ]
 
 
-def _fig_12_trial(number: int, rng: np.random.Generator, snr_db: float) -> Measurement:
-    return _trial(number, rng, "speech", ("own",), snr_db)
+def _fig_12_trial(order: list[int], rng: np.random.Generator, snr_db: float) -> Measurement:
+    return _trial(order, rng, "speech", ("own",), snr_db)
 
 
 def _fig_12_claims(table: pd.DataFrame) -> list[Claim]:

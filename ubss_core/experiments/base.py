@@ -9,7 +9,9 @@ import pandas as pd
 
 from ubss_core.base.arrays import Array
 from ubss_core.experiments.claims import Claim
+from ubss_core.experiments.orders import column_order
 from ubss_core.plots.figures import Figure
+from ubss_core.scenes.matrices import EQ_29
 
 Row = dict[str, Any]
 
@@ -37,7 +39,7 @@ class Experiment:
     title: str  # the paper's claim, as a heading
     protocol: str
     differences: str  # where we had to choose, and where our audio is not theirs
-    trial: Callable[..., Measurement]  # (trial number, rng, *condition), a module-level function
+    trial: Callable[..., Measurement]  # (an order of eq. 29's columns, rng, *condition); module-level
     judge: Callable[[pd.DataFrame], list[Claim]]
     draw: Callable[[pd.DataFrame, dict[Any, Exhibit]], list[Figure]]
     trials: int
@@ -56,7 +58,7 @@ class Experiment:
         """A trial's draws depend only on its number and the seed, so conditions are compared in pairs."""
         rng = np.random.default_rng([seed, number])
         label = {self.varies: condition} if self.varies else {}
-        done = self.trial(number, rng, *label.values())
+        done = self.trial(column_order(EQ_29.shape[1], number, seed), rng, *label.values())
         return Measurement(
             [label | {"trial": number} | row for row in done.rows], None if number else done.exhibit
         )

@@ -54,9 +54,8 @@ def _errors(mixing: Array, mixtures: Array, seed: int, thresholds: dict[str, Any
     return rows
 
 
-def _fig_8_trial(number: int, rng: np.random.Generator) -> Measurement:
+def _fig_8_trial(order: list[int], rng: np.random.Generator) -> Measurement:
     names, sources = recordings("instruments")
-    order = rng.permutation(4) if number else np.arange(4)
     mixtures, rows = mix(sources[order], EQ_29), []
     for method in PROPOSED:
         found = estimate_mixing(mixtures, CLIP_RATE, 4, method=method, seed=seed_from(rng)).mixing
@@ -96,7 +95,7 @@ def _fig_8_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[Fi
     return panels + [figures.numbers(title, matrix, shown.names) for title, matrix in given.items()]
 
 
-def _fig_9_trial(number: int, rng: np.random.Generator, n_sources: int) -> Measurement:
+def _fig_9_trial(order: list[int], rng: np.random.Generator, n_sources: int) -> Measurement:
     mixing = random_matrix(3, n_sources, rng)
     return Measurement(_errors(mixing, mix(recordings("speech", n_sources)[1], mixing), seed_from(rng), SSD))
 
@@ -129,7 +128,7 @@ def _error_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[Fi
     ]
 
 
-def _fig_10_trial(number: int, rng: np.random.Generator, snr_db: float) -> Measurement:
+def _fig_10_trial(order: list[int], rng: np.random.Generator, snr_db: float) -> Measurement:
     mixing = random_matrix(3, 4, rng)
     mixtures = mix(recordings("speech")[1], mixing, snr_db=snr_db, seed=seed_from(rng))
     return Measurement(_errors(mixing, mixtures, seed_from(rng), SSD_IN_NOISE))

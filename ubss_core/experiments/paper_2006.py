@@ -67,7 +67,7 @@ def _lead(table: pd.DataFrame, ours_db: float, l1_db: float) -> Claim:
     return lead(paper, learned, ours_db - l1_db, note=f"; {known.mean():+z.1f} dB with the matrix known")
 
 
-def _fig_2_trial(number: int, rng: np.random.Generator, n_sources: int) -> Measurement:
+def _fig_2_trial(order: list[int], rng: np.random.Generator, n_sources: int) -> Measurement:
     sources = np.array([SYNTHETIC["sub_gaussian"](rng, SAMPLES) for _ in range(n_sources)])
     return Measurement(
         [
@@ -105,7 +105,7 @@ def _three_sources(
     return Measurement(rows, Exhibit(names, sources, table_1(3) @ sources, runs[0][1], rate))
 
 
-def _table_2_trial(number: int, rng: np.random.Generator) -> Measurement:
+def _table_2_trial(order: list[int], rng: np.random.Generator) -> Measurement:
     sources = np.array([SYNTHETIC[kind](rng, SAMPLES) for kind in TABLE_2_KINDS.values()])
     return _three_sources(tuple(TABLE_2_KINDS), sources, "kurtosis", seed_from(rng))
 
@@ -134,7 +134,7 @@ def voices(rng: np.random.Generator) -> tuple[tuple[str, ...], Array]:
     return tuple(map(title, keys)), sources / sources.std(axis=1, keepdims=True)
 
 
-def _fig_3_trial(number: int, rng: np.random.Generator) -> Measurement:
+def _fig_3_trial(order: list[int], rng: np.random.Generator) -> Measurement:
     return _three_sources(*voices(rng), "speech", seed_from(rng), SPEECH_RATE)
 
 

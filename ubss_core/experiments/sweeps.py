@@ -18,6 +18,7 @@ from ubss_core.base.errors import InputError
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.experiments.axes import AXES, MAX_VALUES, look_up_axis, set_on
 from ubss_core.experiments.base import Row
+from ubss_core.experiments.orders import column_order
 from ubss_core.experiments.runner import in_parallel
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.scenes import runs
@@ -125,8 +126,8 @@ class Sweep:
         for name in AXES:
             if name in self.names:
                 settings = set_on(settings, name, float(point[name]))
-        if self.shuffle and settings.seed != self.settings.seed:
-            order = np.random.default_rng(settings.seed).permutation(len(settings.sources))
+        if self.shuffle:
+            order = column_order(len(settings.sources), settings.seed - self.seeds.start, self.seeds.start)
             settings = settings.changed(matrix=np.array(settings.matrix)[:, order])
         return settings
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 
 from ubss_core.base.arrays import Array
 from ubss_core.experiments import kurtoses
@@ -18,6 +19,7 @@ from ubss_core.plots.figures import Figure, axis
 from ubss_core.scenes.sources import SYNTHETIC, sparse
 from ubss_core.separation import Separation
 from ubss_core.signals.directions import random_matrix
+from ubss_core.signals.statistics import kurtosis
 
 SAMPLES = 1000
 FIG_5_LEADS = {4: 2.5, 5: 2.5, 6: 1.2}
@@ -45,7 +47,7 @@ def _separate(
     }
 
 
-def _fig_5_trial(number: int, rng: np.random.Generator, n_sources: int) -> Measurement:
+def _fig_5_trial(order: list[int], rng: np.random.Generator, n_sources: int) -> Measurement:
     sources = np.array([sparse(rng, SAMPLES) for _ in range(n_sources)])
     _, found = _separate(sources, rng, ("focuss", "l1", "pinv"))
     return Measurement([{"method": name, "sir_db": sir(sources, one.sources)} for name, one in found.items()])
@@ -78,7 +80,7 @@ def _fig_5_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[Fi
     ]
 
 
-def _fig_6_trial(number: int, rng: np.random.Generator) -> Measurement:
+def _fig_6_trial(order: list[int], rng: np.random.Generator) -> Measurement:
     sources = np.array([sparse(rng, SAMPLES) for _ in range(4)])
     model = _separate(sources, rng, (), n_iter=FIG_6_ITERATIONS)[1]["ggd-mmse"].model
     truth = ggd.fit(sources)
@@ -125,13 +127,17 @@ def _fig_6_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[Fi
 
 
 def table_1_sources(rng: np.random.Generator) -> Array:
-    """(4, n) at unit variance, with kurtoses near the paper's: -0.8, -1.5, 1.2 and 8.6."""
+    """(4, n) at unit variance. The first three have kurtoses near the paper's: -0.8, -1.5 and 1.2."""
     flat = [SYNTHETIC[kind](rng, SAMPLES) for kind in ("sub_gaussian", "sine")]
-    sources = np.array([*flat, rng.logistic(size=SAMPLES), np.sinh(0.8 * rng.standard_normal(SAMPLES))])
+    logistic, gaussian = rng.logistic(size=SAMPLES), rng.standard_normal(SAMPLES)
+    # A short draw seldom holds the rare peaks that make a high kurtosis, so each is stretched to the paper's.
+    wanted = TABLE_1_KURTOSES["true"][3]
+    stretch = brentq(lambda factor: kurtosis(np.sinh(factor * gaussian)) - wanted, 0.1, 5)
+    sources = np.array([*flat, logistic, np.sinh(stretch * gaussian)])
     return sources / sources.std(axis=1, keepdims=True)
 
 
-def _table_1_trial(number: int, rng: np.random.Generator) -> Measurement:
+def _table_1_trial(order: list[int], rng: np.random.Generator) -> Measurement:
     sources = table_1_sources(rng)
     mixtures, found = _separate(sources, rng, ("l1", "pinv"))
     estimates = {name: one.sources for name, one in found.items()}
@@ -194,8 +200,9 @@ TABLE_1 = Experiment(
     "2009-table1",
     "The posterior mean recovers sub-Gaussian sources, and l1 doesn't",
     "Table I and Fig. 7: two sub- and two super-Gaussian sources in 3 channels, with the matrix known.",
-    "The paper shows one run and gives neither its matrix nor its sources, only their kurtoses. Ours have "
-    "those kurtoses and unit variance, and each trial draws a matrix as in Fig. 5. pinv is our addition.",
+    "The paper shows one run and gives neither its matrix nor its sources, only their kurtoses. Our first "
+    "three are drawn from laws with kurtoses near those, and the fourth is stretched to the paper's 8.5. All "
+    "have unit variance, and each trial draws a matrix as in Fig. 5. pinv is our addition.",
     _table_1_trial,
     _table_1_claims,
     _table_1_figures,
