@@ -106,11 +106,4 @@ class Settings(BaseModel):
         try:
             return Settings.model_validate(self.model_dump() | plain)
         except ValidationError as failure:
-            first = failure.errors()[0]
-            if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
-                raise cause from None
-            field = str(first["loc"][0])
-            problem = (
-                "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"].lower()
-            )
-            raise InputError(f"{field[:40]}: {problem}.", field) from None
+            raise InputError.of_validation(failure) from None
