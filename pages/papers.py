@@ -95,7 +95,7 @@ if asked:
 
 figures = result.figures
 extent.markdown(result.extent, width="content")
-st.html(f"<style>{report.CLAIMS_STYLE}</style>{report.claims_html(result.claims)}")
+st.html(f"<style>{report.CLAIMS_STYLE}</style>{report.claims_html(result)}")
 for first in range(0, len(figures), 2):
     for number, column in enumerate(st.columns(len(figures[first : first + 2])), first):
         with column:

@@ -15,11 +15,14 @@ from scipy import stats
 import ubss_core as ubss
 from ubss_core.cli import ubss as command_line
 from ubss_core.cli.reproduce import command
+from ubss_core.experiments.base import Measurement
 from ubss_core.experiments.claims import lead
+from ubss_core.experiments.full_run import recorded_claims
 from ubss_core.experiments.mixing_2009 import EQ_30
 from ubss_core.experiments.papers import EXPERIMENTS
-from ubss_core.experiments.report import report_files
+from ubss_core.experiments.report import claims_html, report_files
 from ubss_core.experiments.runner import in_parallel
+from ubss_core.experiments.synthetic_2009 import TABLE_1_KURTOSES, table_1_sources
 from ubss_core.plots.spread import summarise
 from ubss_core.scenes.matrices import EQ_29
 
@@ -117,6 +120,36 @@ def test_verdicts_follow_the_measurements(results, name, proposed, column, worse
         return EXPERIMENTS[name].judge(table)[0].verdict
 
     assert verdict(worse) == "not reproduced" != verdict(-worse)
+
+
+def test_a_quick_form_shows_the_full_runs_verdict_on_each_claim(results):
+    for result in results.values():
+        assert [claim.paper for claim in result.full_claims] == [claim.paper for claim in result.claims]
+    quick = results["2009-fig12"]
+    assert quick.full_claims[0].verdict == "not reproduced"
+    assert quick.full_claims[0].ours in claims_html(quick)
+    assert "Why a claim fails in the full run" in quick.notes
+
+
+def test_the_recorded_verdicts_are_todays():
+    """On an experiment that is cheap in full."""
+    result = ubss.reproduce("2009-fig6", jobs=1)["2009-fig6"]
+    assert [claim.verdict for claim in result.claims] == [c.verdict for c in recorded_claims()["2009-fig6"]]
+    assert "full run</th>" not in claims_html(result)
+
+
+def test_no_trial_repeats_anothers_column_order():
+    orders = []
+    spy = replace(EXPERIMENTS["2009-fig8"], trial=lambda order, rng: Measurement(orders.append(order) or []))
+    for condition, number in spy.cases(quick=False):
+        spy.run(condition, number, seed=0)
+    assert orders[0] == [0, 1, 2, 3] and len(set(map(tuple, orders))) == spy.trials
+
+
+def test_table_1s_sources_have_the_papers_kurtoses():
+    found = np.array([ubss.kurtosis(table_1_sources(np.random.default_rng(seed))) for seed in range(50)])
+    np.testing.assert_allclose(np.median(found, axis=0), TABLE_1_KURTOSES["true"], atol=0.15)
+    np.testing.assert_allclose(found[:, 3], 8.53, atol=0.01)
 
 
 def test_rivals_can_be_heard_with_the_scores_in_the_table(results):

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import count
+from math import factorial
 
 import numpy as np
 import pandas as pd
@@ -79,6 +80,7 @@ def test_a_failed_point_keeps_its_message_and_the_rest_go_on():
         ({"n_sources": [4, 9]}, {}, "2 to 8"),
         ({"n_iter": [10**9]}, {"methods": ["ggd-mmse"]}, "200"),
         ({"n_iter": [1]}, {}, "no effect"),
+        ({"n_iter": [2.4]}, {"methods": ["ggd-mmse"]}, "whole numbers, not 2.4"),
         ({"window_ms": [1e9]}, {}, "512"),
         ({"colour": [1]}, {}, "epsilon"),
         ({}, {}, "one or two"),
@@ -89,7 +91,27 @@ def test_bad_sweeps_are_refused_before_any_run(vary, options, words):
         ubss.sweep(vary, SHORT, progress=pytest.fail, **options)
 
 
+@pytest.mark.parametrize("method", ["wiener-nmf", "pinv"])
+def test_a_window_that_no_stage_uses_is_refused(method):
+    vary = {"window_ms": [16, 64]}
+    for scene in SHORT.changed(true_matrix=True), SHORT.changed(mixing_method="local-pca"):
+        with pytest.raises(ubss.InputError, match="no effect"):
+            Sweep.plan(vary, scene, [method])
+        assert Sweep.plan(vary, scene, [method, "l1"]).points
+    assert ubss.sweep(vary, SHORT, methods=[method], seeds=1, jobs=1)["mixing_error"].nunique() == 2  # by ssd
+
+
+@given(st.integers(0, 1000), st.integers(3, 4))
+def test_shuffling_deals_every_order_before_it_repeats_one(seed, n_sources):
+    scene = set_on(SHORT, "n_sources", n_sources).changed(seed=seed)
+    plan = Sweep.plan({"snr_db": [20]}, scene, seeds=factorial(n_sources), shuffle=True)
+    matrices = [plan.settings_at(point).matrix for point in plan.points]
+    assert matrices[0] == scene.matrix and len(set(matrices)) == factorial(n_sources)
+
+
 def test_values_are_lists_or_ranges():
+    assert parse_values("n_iter", "0:12:6") == (0, 2, 5, 7, 10, 12)
+    assert parse_values("n_sources", "2:4:9") == (2, 3, 4)
     assert parse_values("snr_db", "0:20:3") == parse_values("snr_db", "0, 10 20") == (0, 10, 20)
     assert parse_values("epsilon", "0.001:0.1:3") == (0.001, 0.01, 0.1)
 

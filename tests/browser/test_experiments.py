@@ -31,7 +31,8 @@ def shown_code(page, capsys):
 
 def test_papers_opens_on_verdicts_runs_in_full_and_plays_the_rivals(visit, capsys):
     page = visit("/papers")
-    expect(page.locator(".claims b")).to_have_count(5)
+    expect(page.locator(".claims .own b")).to_have_count(5)
+    expect(page.locator(".claims .full b")).to_have_count(5)
     assert [trace["name"] for trace in traces(page, "2009-fig5-0")] == ["ggd-mmse", "focuss", "l1", "pinv"]
     page.get_by_role("combobox", name="Experiment").fill("2006 Fig. 3")
     page.get_by_role("option", name="2006 Fig. 3").click()
@@ -99,5 +100,5 @@ def test_the_report_draws_every_figure_and_asks_no_host(browser, tmp_path):
         page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
         page.goto(path.as_uri())
         expect(page.locator(".plot-container")).to_have_count(sum(len(result.figures) for result in results))
-        expect(page.locator(".claims b")).to_have_text([c.verdict for r in results for c in r.claims])
+        expect(page.locator(".claims .own b")).to_have_text([c.verdict for r in results for c in r.claims])
     assert not faults

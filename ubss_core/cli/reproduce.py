@@ -38,6 +38,9 @@ def command(
             (folder / name).write_text(text, encoding="utf-8")
     for name, result in results.items():
         click.echo(f"{name}: {result.experiment.title}")
-        for claim in result.claims:
+        for number, claim in enumerate(result.claims):
             click.echo(f"  {claim.verdict:<15}{claim.paper}\n  {'':<15}Ours: {claim.ours}")
+            if result.full_claims:
+                full = result.full_claims[number]
+                click.echo(f"  {'':<15}In the full run, {full.verdict}: {full.ours}")
     click.echo(f"Wrote {output / 'report.html'} and a CSV for each experiment.")

@@ -106,7 +106,7 @@ def _fig_12_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[F
 
 FIG_11 = Experiment(
     "2009-fig11",
-    "The posterior mean leads on all four kinds of audio",
+    "Does the posterior mean lead on all four kinds of audio?",
     "Four sources in 3 channels, blind, with a 512-sample Hann window. ggd-mmse and l1 use SSD's matrix. The "
     "TF-nondisjoint (subspace) and TF-disjoint (mask) rivals use their own.",
     f"None of our recordings is the paper's. {OUR_INSTRUMENTS} Our vehicles are looped effects, and our pop "
@@ -126,7 +126,7 @@ FIG_11 = Experiment(
 )
 FIG_12 = Experiment(
     "2009-fig12",
-    "The posterior mean leads until noise takes over",
+    "Does the posterior mean lead until noise takes over?",
     "Fig. 11's set-up on speech, with white noise 5 to 35 dB below each channel.",
     f"{OUR_SPEECH} {ONE_MATRIX} SSD keeps its defaults at every SNR: ε = 0.01 and the loudest 20% of "
     "points. pinv is our addition.",

@@ -20,6 +20,7 @@ class Axis:
     log: bool = False
     change: Callable[[Settings, float], Settings] | None = None  # None sets the field of the axis's name
     option: bool = False  # only some methods have it
+    whole: bool = False  # it takes only whole numbers
 
 
 def _with_count(settings: Settings, count: float) -> Settings:
@@ -46,7 +47,7 @@ def _for_every_source(field: str) -> Callable[[Settings, float], Settings]:
 
 # Changes are made in this order, because the later ones depend on the number of sources.
 AXES = {
-    "n_sources": Axis("Number of sources", (3, 4, 5, 6), change=_with_count),
+    "n_sources": Axis("Number of sources", (3, 4, 5, 6), change=_with_count, whole=True),
     "angle": Axis("Angle between columns 1 and 2 (°)", (2, 5, 10, 20, 45, 90), True, _with_angle),
     "snr_db": Axis("SNR (dB)", (0, 10, 20, 30, 40)),
     "window_ms": Axis("Window length (ms)", (4, 16, 32, 64, 128, 512), True),
@@ -56,7 +57,7 @@ AXES = {
     "variance_init": Axis(
         "Initial σ²", (0.01, 0.1, 1, 10, 100), True, _for_every_source("variance_init"), True
     ),
-    "n_iter": Axis("EM iterations", (0, 1, 2, 4, 12), option=True),
+    "n_iter": Axis("EM iterations", (0, 1, 2, 4, 12), option=True, whole=True),
 }
 
 
@@ -67,12 +68,17 @@ def look_up_axis(name: str) -> Axis:
 
 
 def set_on(settings: Settings, name: str, value: float) -> Settings:
+    if AXES[name].whole and not float(value).is_integer():
+        raise InputError(f"{name} takes whole numbers, not {value:g}. Round it.", name)
     change = AXES[name].change
     return change(settings, value) if change else settings.changed(**{name: value})
 
 
 def parse_values(name: str, text: str) -> tuple[float, ...]:
-    """Read "1, 2, 5", or "first:last:count" spaced as the axis is drawn. Nothing means the usual range."""
+    """Read "1, 2, 5", or "first:last:count" spaced as the axis is drawn. Nothing means the usual range.
+
+    A range of counts is rounded to whole numbers.
+    """
     axis = look_up_axis(name)
     try:
         if ":" not in text:
@@ -83,4 +89,7 @@ def parse_values(name: str, text: str) -> tuple[float, ...]:
     if count not in range(1, MAX_VALUES + 1) or not np.isfinite(last - first):
         raise InputError(f"{name}: a range needs finite ends and 1 to {MAX_VALUES} values.", name)
     space = np.geomspace if axis.log and min(first, last) > 0 else np.linspace
-    return tuple(float(f"{value:.4g}") for value in space(first, last, int(count)))
+    values = space(first, last, int(count))
+    if axis.whole:
+        return tuple(dict.fromkeys(values.round().tolist()))
+    return tuple(float(f"{value:.4g}") for value in values)

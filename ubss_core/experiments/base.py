@@ -9,6 +9,7 @@ import pandas as pd
 
 from ubss_core.base.arrays import Array
 from ubss_core.experiments.claims import Claim
+from ubss_core.experiments.full_run import recorded_claims
 from ubss_core.experiments.orders import column_order
 from ubss_core.plots.figures import Figure
 from ubss_core.scenes.matrices import EQ_29
@@ -36,7 +37,7 @@ class Measurement:
 @dataclass(frozen=True)
 class Experiment:
     name: str
-    title: str  # the paper's claim, as a heading
+    title: str  # the paper's claim, as a question, since the answer may be no
     protocol: str
     differences: str  # where we had to choose, and where our audio is not theirs
     trial: Callable[..., Measurement]  # (an order of eq. 29's columns, rng, *condition); module-level
@@ -74,11 +75,17 @@ class Reproduction:
     exhibits: dict[Any, Exhibit]  # by condition
 
     @property
+    def full_claims(self) -> list[Claim] | None:
+        """For a quick form, the same claims as the full run judged them. A few trials can mislead."""
+        return recorded_claims()[self.experiment.name] if self.quick else None
+
+    @property
     def notes(self) -> dict[str, str]:
         """What to read beside the verdicts, by heading."""
         experiment = self.experiment
         notes = {"Set-up": experiment.protocol, "Where ours differs": experiment.differences}
-        if experiment.cause and any(claim.verdict == "not reproduced" for claim in self.claims):
+        failed = any(claim.verdict == "not reproduced" for claim in self.full_claims or self.claims)
+        if experiment.cause and failed:
             notes["Why a claim fails in the full run"] = experiment.cause
         return notes
 

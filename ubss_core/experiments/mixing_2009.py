@@ -160,7 +160,7 @@ def _fig_10_claims(table: pd.DataFrame) -> list[Claim]:
 
 FIG_8 = Experiment(
     "2009-fig8",
-    "Single-source points line up with the matrix's columns",
+    "Do single-source points line up with the matrix's columns?",
     "Fig. 8, eq. 29 and eq. 30: guitar, drums, bass and keyboard, 5 s at 16 kHz, mixed by eq. 29. The STFT "
     "has a 512-sample Hann window and half overlap, and ε = 0.01.",
     f"{OUR_INSTRUMENTS} The paper shows one run; our later trials deal the instruments to other columns. "
@@ -178,7 +178,7 @@ FIG_8 = Experiment(
 )
 FIG_9 = Experiment(
     "2009-fig9",
-    "Single-source detection estimates the matrix best",
+    "Does single-source detection estimate the matrix best?",
     "4, 5 or 6 voices in 3 channels, 3.75 s at 16 kHz. Each matrix is random, with unit columns and a "
     "condition number below 5. The rivals are Aïssa-El-Bey et al.'s (direction-kmeans) and Yilmaz & "
     "Rickard's (ratio-histogram).",
@@ -197,7 +197,7 @@ FIG_9 = Experiment(
 )
 FIG_10 = Experiment(
     "2009-fig10",
-    "Single-source detection withstands noise",
+    "Does single-source detection withstand noise?",
     "Fig. 9's set-up with 4 voices, and white noise 5 to 35 dB below each channel. SSD tests only loud "
     "points.",
     f"{OUR_SPEECH} {OUR_THRESHOLDS} {TWO_FORMS}",

@@ -152,7 +152,7 @@ def _bars(table: pd.DataFrame) -> Figure:
 
 FIG_2 = Experiment(
     "2006-fig2",
-    "The minimum Lp norm beats l1 on sub-Gaussian sources",
+    "Does the minimum Lp norm beat l1 on sub-Gaussian sources?",
     "3 to 6 sources, each the asinh of 5,000 Gaussian samples, mixed into stereo by Table 1. Both methods "
     "learn the matrix by the natural gradient, in batches of 500, from random columns at least 30° apart.",
     OUR_LEARNING,
@@ -166,7 +166,7 @@ FIG_2 = Experiment(
 )
 TABLE_2 = Experiment(
     "2006-table2",
-    "Switching the exponent recovers sub- and super-Gaussian sources together",
+    "Does switching the exponent recover sub- and super-Gaussian sources together?",
     "Fig. 2's set-up with two sub-Gaussian sources (asinh) and one super-Gaussian (sinh). The exponent is 3 "
     "for a negative kurtosis, else 1.",
     f"The paper shows one run. {OUR_LEARNING}",
@@ -182,7 +182,7 @@ TABLE_2 = Experiment(
 )
 FIG_3 = Experiment(
     "2006-fig3",
-    "An exponent of 0.8 beats l1 on speech",
+    "Does an exponent of 0.8 beat l1 on speech?",
     "Fig. 2's set-up with three voices of 10,000 samples at 8 kHz. The exponent is 0.8 for a kurtosis "
     "above 2, else 1.",
     "The paper shows one run on its own voices. Each of our trials takes random excerpts of three of ours, "

@@ -19,17 +19,19 @@ CLAIMS_STYLE = """
 .claims { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; }
 .claims th, .claims td { padding: .3rem .8rem .3rem 0; text-align: left; vertical-align: top; }
 .claims td { border-top: 1px solid #8884; }
-.claims td:first-child { width: 45%; }
-.claims td:last-child { width: 9.5rem; padding-right: 0; }
+.claims td:first-child { width: 40%; }
+.claims .own, .claims .full { width: 9.5rem; }
+.claims td:last-child { padding-right: 0; }
 .claims b { padding: .1rem .55rem; border-radius: 1rem; font-size: .9em; white-space: nowrap; color: #fff; }
 .claims .reproduced { background: #177a53; }
 .claims .exceeded { background: #1f66b0; }
 .claims .not { background: #b54a08; }
 @media (max-width: 640px) {
   .claims th { display: none; }
-  .claims td, .claims td:first-child { display: block; width: auto; }
+  .claims td, .claims td:first-child, .claims .own, .claims .full { display: block; width: auto; }
   .claims td + td { border: 0; padding-top: 0; }
   .claims td:nth-child(2)::before { content: "Ours: "; font-weight: 600; }
+  .claims .full::before { content: "In the full run: "; font-weight: 600; }
 }
 """
 STYLE = """
@@ -62,21 +64,41 @@ def report_files(results: Sequence[Reproduction]) -> dict[str, str]:
     return {"report.html": report_html(results)} | tables
 
 
-def tally(claims: Sequence[Claim]) -> str:
+def tally(results: Sequence[Reproduction]) -> str:
+    """How many claims got each verdict."""
+    own = _counted([claim for result in results for claim in result.claims])
+    if not any(result.quick for result in results):
+        return own
+    full = _counted([claim for result in results for claim in result.full_claims or result.claims])
+    return f"{own} here; {full} in the full run"
+
+
+def _counted(claims: Sequence[Claim]) -> str:
     return ", ".join(
         f"{count} {verdict}" for verdict, count in sorted(Counter(c.verdict for c in claims).items())
     )
 
 
-def claims_html(claims: Sequence[Claim]) -> str:
-    """A table that needs `CLAIMS_STYLE`."""
-    rows = "".join(
-        f"<tr><td>{escape(c.paper)}</td><td>{escape(c.ours)}</td>"
-        f'<td><b class="{c.verdict.split()[0]}">{c.verdict}</b></td></tr>'
-        for c in claims
-    )
-    heads = "<tr><th>The paper says</th><th>We find</th><th>Verdict</th></tr>"
-    return f'<table class="claims">{heads}{rows}</table>'
+def claims_html(result: Reproduction) -> str:
+    """A table that needs `CLAIMS_STYLE`. A quick form's verdicts have the full run's beside them."""
+    heads = ["The paper says", "We find", "Quick verdict" if result.quick else "Verdict"]
+    rows = [
+        f'<td>{escape(claim.paper)}</td><td>{escape(claim.ours)}</td><td class="own">{_badge(claim)}</td>'
+        for claim in result.claims
+    ]
+    if result.full_claims:
+        heads.append("In the full run")
+        for number, full in enumerate(result.full_claims):
+            # Its figures are shown where they overturn the quick verdict.
+            differs = full.verdict != result.claims[number].verdict
+            figures = f"<br><small>{escape(full.ours)}</small>" if differs else ""
+            rows[number] += f'<td class="full">{_badge(full)}{figures}</td>'
+    rows.insert(0, "".join(f"<th>{head}</th>" for head in heads))
+    return f'<table class="claims"><tr>{"</tr><tr>".join(rows)}</tr></table>'
+
+
+def _badge(claim: Claim) -> str:
+    return f'<b class="{claim.verdict.split()[0]}">{claim.verdict}</b>'
 
 
 def report_html(results: Sequence[Reproduction]) -> str:
@@ -84,7 +106,7 @@ def report_html(results: Sequence[Reproduction]) -> str:
 
     contents = "".join(
         f'<a href="#{r.experiment.name}">{r.experiment.name}</a>'
-        f"<span>{escape(r.experiment.title)} <small>({tally(r.claims)})</small></span>"
+        f"<span>{escape(r.experiment.title)} <small>({tally([r])})</small></span>"
         for r in results
     )
     return f"""<!doctype html>
@@ -94,7 +116,7 @@ def report_html(results: Sequence[Reproduction]) -> str:
 <title>Kim &amp; Yoo, rerun</title><style>{STYLE}{CLAIMS_STYLE}</style>
 <script>{get_plotlyjs()}</script></head>
 <body><h1>Kim &amp; Yoo, rerun</h1>
-<p>Claims: {tally([claim for r in results for claim in r.claims])}.</p><nav>{contents}</nav>
+<p>Claims: {tally(results)}.</p><nav>{contents}</nav>
 <p class="aside">{escape(PAPERS)} {escape(NO_CURVES)}</p><p class="aside">{escape(RULES)}</p>
 {"".join(map(_section, results))}</body></html>"""
 
@@ -103,7 +125,7 @@ def _section(result: Reproduction) -> str:
     experiment = result.experiment
     notes = "".join(f"<p><b>{heading}.</b> {escape(text)}</p>" for heading, text in result.notes.items())
     return f"""<section id="{experiment.name}"><h2>{experiment.name}: {escape(experiment.title)}</h2>
-<p class="aside">{result.extent}</p>{claims_html(result.claims)}
+<p class="aside">{result.extent}</p>{claims_html(result)}
 <div class="figures">{"".join(map(_drawn, result.figures))}</div>{notes}</section>"""
 
 

@@ -20,6 +20,7 @@ from ubss_core.experiments.axes import AXES, MAX_VALUES, look_up_axis, set_on
 from ubss_core.experiments.base import Row
 from ubss_core.experiments.orders import column_order
 from ubss_core.experiments.runner import in_parallel
+from ubss_core.methods import MIXING_METHODS, SEPARATORS
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.scenes import runs
 from ubss_core.scenes.arguments import (
@@ -167,7 +168,7 @@ def sweep(
 
     settings: the scene and everything that stays fixed; by default the app's opening scene.
     seeds: how many. A seed redraws the noise, synthetic sources and random starts.
-    shuffle: seeds after the first also deal the matrix's columns to the sources afresh.
+    shuffle: seeds after the first also deal the matrix's columns to the sources, each in another order.
 
     A run that fails has its message under `error`, and no scores.
     """
@@ -196,6 +197,12 @@ def _check_axis(name: str, values: tuple[float, ...], by_method: list[Settings])
                 raise
     if name == "window_ms" and first.domain == "time":
         raise InputError("The time domain has no window. Vary something else, or use the STFT.", name)
+    if name == "window_ms" and not any(map(_uses_the_window, by_method)):
+        raise InputError(
+            "window_ms has no effect on these methods, which choose their own windows or need none. "
+            "Add a method such as ggd-mmse or l1.",
+            name,
+        )
     used = {option for settings in by_method for option in separator_arguments(settings)}
     if not first.true_matrix:
         used |= estimator_arguments(first).keys()
@@ -204,6 +211,13 @@ def _check_axis(name: str, values: tuple[float, ...], by_method: list[Settings])
             "Estimate the matrix with ssd" if name in ("epsilon", "loudest") else "Add the method ggd-mmse"
         )
         raise InputError(f"{name} has no effect on these methods. {remedy}.", name)
+
+
+def _uses_the_window(settings: Settings) -> bool:
+    by_estimator = not settings.true_matrix and not MIXING_METHODS[settings.mixing_method].own_stft
+    # A fixed blend of the channels is the same in any transform.
+    by_separator = not SEPARATORS[settings.method].own_stft and settings.method != "pinv"
+    return by_estimator or by_separator
 
 
 def _row(plan: Sweep, point: Row, uploads: Uploads, measure: Measure) -> Row:

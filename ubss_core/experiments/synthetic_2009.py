@@ -162,7 +162,7 @@ def _table_1_figures(table: pd.DataFrame, exhibits: dict[Any, Exhibit]) -> list[
 
 FIG_5 = Experiment(
     "2009-fig5",
-    "The posterior mean beats l1 and FOCUSS on sparse sources",
+    "Does the posterior mean beat l1 and FOCUSS on sparse sources?",
     "4, 5 or 6 sources of 1,000 Gaussian samples, 90% of them zeroed, in 3 channels. The matrix is random, "
     "has unit columns and is known. EM starts from σ² = 1 and a random β in (−1, 9].",
     "A nearly exact recovery has a huge SIR, so the median stands beside the paper's mean. The lead is over "
@@ -181,7 +181,7 @@ FIG_5 = Experiment(
 )
 FIG_6 = Experiment(
     "2009-fig6",
-    "EM finds the source model in two iterations",
+    "Does EM find the source model in two iterations?",
     "Fig. 5's set-up with 4 sources. EM's β and σ² are set against those fitted to the true sources.",
     "The paper shows one run; here the first is bold and the others are faint. We call a claim true if it "
     f"holds for three sources in four. Exact zeros have no finite best β, so the dotted β is our bound, "
@@ -198,7 +198,7 @@ FIG_6 = Experiment(
 )
 TABLE_1 = Experiment(
     "2009-table1",
-    "The posterior mean recovers sub-Gaussian sources, and l1 doesn't",
+    "Does the posterior mean recover sub-Gaussian sources where l1 can't?",
     "Table I and Fig. 7: two sub- and two super-Gaussian sources in 3 channels, with the matrix known.",
     "The paper shows one run and gives neither its matrix nor its sources, only their kurtoses. Our first "
     "three are drawn from laws with kurtoses near those, and the fourth is stretched to the paper's 8.5. All "
