@@ -32,6 +32,8 @@ FORMS = {
     "a title with commas": "Lab three, take two, final\n0.5 -0.25 1\n0.125 2 -0.75",
     "a long title": "Mixing matrix, lab three, take two, final, checked\n0.5,-0.25,1\n0.125,2,-0.75",
     "a title over labels": "Mixing matrix, take two\nL,0.5,-0.25,1\nR,0.125,2,-0.75",
+    "notes on the right": "a,b,c,Side\n0.5,-0.25,1,Left\n0.125,2,-0.75,Right",
+    "fenced": "```csv\n0.5,-0.25,1\n0.125,2,-0.75\n```",
     "comments": "# 2 by 3\n0.5, -0.25, 1\n0.125, 2, -0.75",
     "excel's hint": "sep=;\n0.5;-0.25;1\n0.125;2;-0.75",
     "matlab": "A = [0.5 -0.25 1; 0.125, 2, -0.75];",
@@ -127,9 +129,11 @@ def test_a_doubtful_matrix_is_refused_by_name(text, message):
         files.parse_matrix(text)
 
 
-@settings(max_examples=600)
+@settings(max_examples=1000)
 @given(
-    st.lists(st.sampled_from([*'0125,;\t \n\r[]".-e%#|a', "0.5", "1e999", "1e-320", "\n1,2"])).map("".join)
+    st.lists(
+        st.sampled_from([*'0125,;\t \n\r[]".-e%#|a', "0.5", "1e999", "1e-320", "mic", "total", "/", "\n1,2"])
+    ).map("".join)
     | st.text()
 )
 @example('a,b\n"')

@@ -13,7 +13,7 @@ DECIMAL = r"(\d+\.?\d*|\d*[.,]\d+)(e[+-]?\d+)?"
 NUMBER = re.compile(rf"(?P<top>[+-]?{DECIMAL})( ?/ ?(?P<bottom>{DECIMAL}))?", re.IGNORECASE)
 LONGEST_NUMBER = 60  # characters; a float has 17 digits
 COMMENT = re.compile(r"\s*(%|#(?![,;\t]|N/A|[A-Z/0]+[!?]|#+[,;\t]))")  # but not a spreadsheet's #DIV/0!
-RULED_LINE = re.compile(r"[\s|:+]*[-=]{3}[-=\s|:+]*")
+RULED_LINE = re.compile(r"[\s|:+]*[-=]{3}[-=\s|:+]*|```\w*\s*")  # or Markdown's fence
 BRACKETS = re.compile(r"\[[\s\[]*[-+−.]*\d.*\]", re.DOTALL)
 SCALED = "The matrix is transposed or scaled by code. Paste just its numbers."
 

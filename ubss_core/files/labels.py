@@ -1,6 +1,6 @@
 """Which rows and columns of a table are labels. Only what is certainly one is dropped:
 
-1. rows of words above or below the numbers, columns of words to their left, and totals;
+1. rows of words above or below the numbers, columns of words beside them, and totals;
 2. a first row or column that counts 1, 2, 3 or 0, 1, 2, if the corner cell is empty or a word like Channel.
 
 Any other first row or column that counts could be either, and is refused.
@@ -41,11 +41,10 @@ def without_labels(table: Table) -> Table:
         if _counts(below) or all(map(_is_words, below)):
             headings, body = body[0], body[1:]
     if _has_corner(headings) and len(headings) == len(body[0]) and _counts(_first_column(body)):
-        return [row[1:] for row in body]
+        return _without_word_columns([row[1:] for row in body])
     if _has_corner(headings) and headings[0] and all(map(str.isdigit, _first_column(body))):
         raise _either("column", _first_column(body))
-    while all(map(_is_words, _first_column(body))):
-        body = [row[1:] for row in body]
+    body = _without_word_columns(body)
     _refuse_counting(body, headings)
     return body
 
@@ -74,6 +73,14 @@ def _headings_and_body(table: Table) -> tuple[list[str], Table]:
         last -= 1
     has_headings = first > 0 and len(_filled(table[first - 1])) > 1
     return table[first - 1] if has_headings else [], table[first : last + 1]
+
+
+def _without_word_columns(body: Table) -> Table:
+    while all(row and _is_words(row[0]) for row in body):
+        body = [row[1:] for row in body]
+    while all(row and _is_words(row[-1]) for row in body):
+        body = [row[:-1] for row in body]
+    return body
 
 
 def _refuse_counting(body: Table, headings: list[str]) -> None:
