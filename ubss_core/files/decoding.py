@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 import av
 import numpy as np
@@ -114,7 +114,7 @@ def _frames(file: IO[bytes], header: Header) -> Generator[av.AudioFrame]:
     with open_container(file, **({"ignore_length": "1"} if open_ended else {})) as container:
         stream = container.streams.best("audio")
         assert isinstance(stream, av.AudioStream)
-        options = {"err_detect": "crccheck+explode"}  # a wrong checksum is an error
+        options: dict[str, Any] = {"err_detect": "crccheck+explode"}  # a wrong checksum is an error
         if header.is_ogg_vorbis:  # FFmpeg trims a short one's padding wrongly, so `decode` does it
             options["flags2"] = "+skip_manual"
         stream.codec_context.options = options
