@@ -1,33 +1,26 @@
 // The two ways to answer. A panel changes `draft` and calls `changed`; `sounds` are the play buttons.
 
 import { button, element } from "./elements.js";
+import { slider } from "./slider.js";
 
 const BANDS = ["Bad", "Poor", "Fair", "Good", "Excellent"];
-const THUMB_PIXELS = 24;
 
 export const MUSHRA = {
   labels: (count) => Array.from({ length: count }, (_, i) => (i ? `${i}` : "Reference")),
   shortcuts: "R reference · 1–9 or ↑ ↓ sounds · ← → score (Shift: by 10)",
+  training: "Only the slider of the sound you played last moves.",
 
   build({ draft, sounds, switcher, play, changed }) {
     draft.scores ??= sounds.slice(1).map(() => null);
     const rate = (i, score) => {
-      draft.scores[i] = Math.round(Math.min(Math.max(score, 0), 100));
+      draft.scores[i] = score === null ? null : Math.round(Math.min(Math.max(score, 0), 100));
       changed();
     };
     const rows = sounds.slice(1).map((sound, i) => {
-      const slider = element("input", { type: "range", min: 0, max: 100 });
-      slider.setAttribute("aria-label", `Score of sound ${i + 1}`);
-      slider.oninput = () => rate(i, slider.valueAsNumber);
-      // iOS ignores a tap beside the thumb, and no browser reports a click that leaves it where it is.
-      slider.onpointerup = ({ pointerType, clientX }) => {
-        if (slider.disabled) return;
-        const { left, width } = slider.getBoundingClientRect();
-        const tapped = (100 * (clientX - left - THUMB_PIXELS / 2)) / (width - THUMB_PIXELS);
-        rate(i, pointerType === "touch" ? tapped : slider.valueAsNumber);
-      };
+      const actions = { rate: (score) => rate(i, score), wake: () => play(i + 1) };
+      const control = slider(`Score of sound ${i + 1}`, `Play ${i + 1} to rate it`, actions);
       const score = element("span", { className: "score" });
-      return { slider, score, node: element("div", { className: "row" }, sound, slider, score) };
+      return { control, score, node: element("div", { className: "row" }, sound, control.node, score) };
     });
     const bands = element("div", { className: "bands" }, ...BANDS.map((band) => element("span", {}, band)));
     const nudge = (step) => (event) => {
@@ -47,9 +40,8 @@ export const MUSHRA = {
       },
       /** Redraws, and returns what is still to do. */
       update() {
-        rows.forEach(({ slider, score, node }, i) => {
-          slider.disabled = switcher.current !== i + 1;
-          slider.value = draft.scores[i] ?? 50;
+        rows.forEach(({ control, score, node }, i) => {
+          control.update(draft.scores[i], switcher.current !== i + 1);
           score.textContent = draft.scores[i] ?? "–";
           node.classList.toggle("unrated", draft.scores[i] === null);
         });
@@ -63,6 +55,7 @@ export const MUSHRA = {
 export const ABX = {
   labels: () => ["A", "B", "X"],
   shortcuts: "A, B, X play · ← X is A · → X is B",
+  training: "Play all three before you answer.",
 
   build({ draft, sounds, play, changed }) {
     const choose = (choice) => () => {

@@ -1,58 +1,70 @@
-// Talks to the server, and remembers on this device who the listener is and what they have not yet sent.
+// Talks to the server, and keeps trying when it doesn't answer.
 
-export const code = location.pathname.split("/")[2].toLowerCase();
+import { code, memory, randomToken, remember } from "./memory.js";
 
 const RETRY_MS = 1000;
-const PATIENCE_MS = { json: 15_000, arrayBuffer: 180_000 };
+const PATIENCE_MS = 5000; // with nothing arriving, however long the whole download takes
+const MAX_PATIENCE_MS = 60_000;
 const OFFLINE = "No connection to the test. Keep this page open: nothing is lost, and it goes on by itself.";
+const STALLED = "The test is slow to answer. Keep this page open: nothing is lost, and it is trying again.";
 const FAILED = "The server ran into an error, which its terminal shows. Your answers so far are kept.";
 
 /** The server's considered "no", which trying again would not change. */
-export class Refusal extends Error {}
-
-function load() {
-  try {
-    return JSON.parse(localStorage.getItem(`ubss/${code}`)) ?? {};
-  } catch {
-    return {}; // storage is blocked: the test works, but a reload starts it again
+export class Refusal extends Error {
+  constructor(message, status) {
+    super(message);
+    this.alreadyAnswered = status === 409;
   }
 }
 
-export let memory = load();
-
-export function remember(changes) {
-  memory = { ...memory, ...changes };
+/** One attempt, which throws an AbortError once nothing has arrived for `patience` milliseconds. */
+async function attempt(path, body, patience) {
+  const stall = new AbortController();
+  let timer;
+  const keepWaiting = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => stall.abort(), patience);
+  };
   try {
-    localStorage.setItem(`ubss/${code}`, JSON.stringify(memory));
-  } catch {
-    // as in load()
+    keepWaiting();
+    const response = await fetch(`/t/${code}${path}`, {
+      method: body ? "POST" : "GET",
+      headers: { "X-Listener": memory.token ?? "", "Content-Type": "application/json" },
+      body: body && JSON.stringify(body),
+      signal: stall.signal,
+    });
+    const reader = response.body.getReader();
+    const chunks = [];
+    for (;;) {
+      keepWaiting();
+      const { done, value } = await reader.read();
+      if (done) return { status: response.status, content: new Response(new Blob(chunks)) };
+      chunks.push(value);
+    }
+  } finally {
+    clearTimeout(timer);
   }
 }
 
 /** Repeats until the server answers. Every request is safe to repeat. */
-async function request(path, { body, as = "json", patience = PATIENCE_MS[as] } = {}) {
+async function request(path, { body, as = "json", patience = PATIENCE_MS } = {}) {
   const banner = document.querySelector("#connection");
   for (;;) {
-    const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), patience);
     let trouble = OFFLINE;
     try {
-      const response = await fetch(`/t/${code}${path}`, {
-        method: body ? "POST" : "GET",
-        headers: { "X-Listener": memory.token ?? "", "Content-Type": "application/json" },
-        body: body && JSON.stringify(body),
-        signal: deadline.signal,
-      });
-      if (response.status === 500) throw new Refusal(FAILED);
-      const content = await response[response.ok ? as : "json"]();
+      const { status, content } = await attempt(path, body, patience);
+      if (status === 500) throw new Refusal(FAILED);
+      const parsed = await content[status === 200 ? as : "json"]();
       banner.hidden = true;
-      if (response.ok) return content;
-      if (response.status < 500) throw new Refusal(content.error);
-      trouble = content.error;
+      if (status === 200) return parsed;
+      if (status < 500) throw new Refusal(parsed.error, status);
+      trouble = parsed.error;
     } catch (error) {
       if (error instanceof Refusal) throw error;
-    } finally {
-      clearTimeout(timer);
+      if (error.name === "AbortError") {
+        trouble = STALLED;
+        patience = Math.min(2 * patience, MAX_PATIENCE_MS); // a whole class may be ahead in the queue
+      }
     }
     Object.assign(banner, { textContent: trouble, hidden: false });
     // Spread out, so that a whole class doesn't return in the same instant.
@@ -62,15 +74,12 @@ async function request(path, { body, as = "json", patience = PATIENCE_MS[as] } =
 
 export const fetchState = () => request("/state");
 export const submit = (position, answer) => request(`/answer/${position}`, { body: answer });
-export const createReadyMade = () => request("", { body: {}, patience: PATIENCE_MS.arrayBuffer });
+export const createReadyMade = () => request("", { body: {}, patience: MAX_PATIENCE_MS });
 
-export function join(pseudonym) {
+export async function join(pseudonym) {
   // The token is made and kept before it is sent, so a join that is repeated enrols one listener.
-  // crypto.randomUUID would need HTTPS.
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  const token = memory.token ?? Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  remember({ token });
-  return request("/join", { body: { pseudonym, token } });
+  remember({ token: memory.token ?? randomToken() });
+  return request("/join", { body: { pseudonym, token: memory.token } });
 }
 
 let ahead = null;

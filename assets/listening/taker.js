@@ -3,6 +3,7 @@
 
 import { Switcher } from "../components/switcher.js";
 import { button, element, show, text } from "./elements.js";
+import { code, comeBack, memory, remember, stepAside, Superseded, superseded } from "./memory.js";
 import * as server from "./server.js";
 import { runTrial } from "./trial.js";
 
@@ -11,11 +12,8 @@ const MAX_PSEUDONYM = 40;
 const message = (heading, words, ...more) =>
   show(element("section", {}, element("h1", {}, heading), text("", words), ...more));
 
-function startOver() {
-  if (!confirm("Start as another listener? Answers already submitted are kept.")) return;
-  server.remember({ token: null, draft: null, levelSet: false });
-  location.reload();
-}
+/** Every wait goes through this, so that a tab goes no further once another has the test. */
+const inThisTab = (promise) => Promise.race([superseded, promise]);
 
 function welcome(state) {
   const name = element("input", { id: "pseudonym", required: true, maxLength: MAX_PSEUDONYM, autocomplete: "off" });
@@ -23,11 +21,15 @@ function welcome(state) {
   const problem = text("problem");
   const label = element("label", { htmlFor: name.id }, "Choose a pseudonym");
   const form = element("form", {}, label, name, start, problem);
+  const returns = (memory.waiting ?? []).map((listener) =>
+    button(`Continue as ${listener.pseudonym}`, () => comeBack(listener), "return"),
+  );
   const length = `${state.trials} ${state.trials === 1 ? "trial" : "trials"}`;
   message(
     state.title,
     `Put on headphones. After a level check and a practice round, you will hear ${length}.`,
     form,
+    ...returns,
     text("quiet", "Only your pseudonym, your answers and the time they took are stored. If you are interrupted, open this link again in the same browser."),
   );
   return new Promise((resolve) => {
@@ -46,7 +48,7 @@ function checkLevel(context, buffer) {
   const switcher = new Switcher(context, [buffer]);
   switcher.setLoop(0, buffer.duration);
   return new Promise((resolve) => {
-    const done = button("The level is comfortable", () => resolve(switcher.close()), "primary");
+    const done = button("The level is comfortable", resolve, "primary");
     const listen = button("Play the sound", () => {
       if (switcher.playing) switcher.pause();
       else switcher.play(0);
@@ -54,12 +56,13 @@ function checkLevel(context, buffer) {
       done.disabled = false;
     }, "sound");
     done.disabled = true;
-    message(
+    const screen = message(
       "Set the level",
       "Turn your volume down, play the sound, and turn it up until it is comfortable. You should hear it in both ears. Then leave the volume alone.",
       element("div", { className: "controls" }, listen, done),
       text("quiet", "No sound on a phone? Check its silent switch and its media volume."),
     );
+    screen.onabort = () => switcher.close();
   });
 }
 
@@ -78,24 +81,26 @@ async function loadSounds({ position, trials, trial }, context) {
 }
 
 async function takeTest() {
-  let state = await server.fetchState();
+  let state = await inThisTab(server.fetchState());
   document.title = state.title;
-  if (state.open && !state.pseudonym) state = await welcome(state);
+  if (state.open && !state.pseudonym) state = await inThisTab(welcome(state));
   document.querySelector("#title").textContent = state.title;
   if (state.pseudonym) {
-    const name = element("bdi", {}, state.pseudonym);
-    document.querySelector("#listener").append(name, button("Not you?", startOver, "link"));
+    remember({ pseudonym: state.pseudonym });
+    const notYou = button("Not you?", () => stepAside(Boolean(state.trial)), "link");
+    document.querySelector("#listener").append(element("bdi", {}, state.pseudonym), notYou);
   }
   if (navigator.audioSession) navigator.audioSession.type = "playback"; // or iOS's silent switch mutes it
   const context = new AudioContext({ latencyHint: "balanced" }); // the smallest buffers crackle on phones
   while (state.open && state.trial) {
     message("Loading the sounds…", "", element("progress"));
-    const buffers = await loadSounds(state, context);
-    if (state.position === 0 && !server.memory.levelSet) {
-      await checkLevel(context, buffers[0]);
-      server.remember({ levelSet: true });
+    const buffers = await inThisTab(loadSounds(state, context));
+    if (state.position === 0 && !memory.levelSet) {
+      await inThisTab(checkLevel(context, buffers[0]));
+      remember({ levelSet: true });
     }
-    state = await server.submit(state.position, await runTrial(state, context, buffers));
+    const answer = await inThisTab(runTrial(state, context, buffers));
+    state = await inThisTab(server.submit(state.position, answer));
   }
   if (state.position > state.trials) message("Thank you", "All your answers are saved. You can close this page.");
   else message("This test is closed", "It takes no more answers. Any that you submitted are saved.");
@@ -106,8 +111,18 @@ async function openReadyMade() {
   location.replace(`/t/${(await server.createReadyMade()).code}`);
 }
 
-(server.code === "ready-made" ? openReadyMade() : takeTest()).catch((error) => {
-  const isRefusal = error instanceof server.Refusal;
-  const words = isRefusal ? error.message : `This browser can't play it (${error.message}). Try a newer one.`;
-  message("The test can't go on", words, button("Try again", () => location.reload()));
-});
+function explain(error) {
+  const reload = (label) => button(label, () => location.reload(), "primary");
+  document.querySelector("#listener").replaceChildren();
+  if (error instanceof Superseded) {
+    message("This test is open in another tab", "Go on there, or bring it back here. Nothing is lost.", reload("Continue here"));
+  } else if (error.alreadyAnswered) {
+    message("That trial was already answered", error.message, reload("Go on"));
+  } else if (error instanceof server.Refusal) {
+    message("The test can't go on", error.message, reload("Try again"));
+  } else {
+    message("The test can't go on", `This browser can't play it (${error.message}). Try a newer one.`, reload("Try again"));
+  }
+}
+
+export const start = () => (code === "ready-made" ? openReadyMade() : takeTest()).catch(explain);

@@ -3,7 +3,7 @@
 import { Switcher } from "../components/switcher.js";
 import { button, element, show, text } from "./elements.js";
 import { ABX, MUSHRA } from "./panels.js";
-import { memory, remember } from "./server.js";
+import { memory, remember } from "./memory.js";
 import { timeline } from "./timeline.js";
 
 const MAX_COMMENT = 1000;
@@ -85,21 +85,26 @@ export function runTrial(state, context, buffers) {
     ...panel.nodes,
     element("div", { className: "finish" }, comment, todo, next),
   );
-  show(
+  const screen = show(
     element("progress", { max: trials, value: Math.max(position - 1, 0) }),
     text("stage", position ? `Trial ${position} of ${trials}` : "Training: this one doesn't count"),
     element("h1", {}, question),
-    text("quiet", advice),
+    text("quiet", position ? advice : `${advice} ${kind.training}`),
     sheet,
     text("quiet keys", `Keys: ${kind.shortcuts} · Space pause · L loop · [ ] its ends · Enter submit`),
   );
   changed();
 
+  function stop() {
+    listeners.abort();
+    switcher.close();
+  }
+  screen.onabort = stop;
+
   return new Promise((resolve) => {
     next.onclick = () => {
       changed();
-      listeners.abort();
-      switcher.close();
+      stop();
       sheet.disabled = true;
       todo.textContent = "Sending…";
       resolve(draft);

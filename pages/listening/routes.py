@@ -7,28 +7,30 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from anyio import CapacityLimiter, to_thread
+from anyio import CapacityLimiter, Semaphore, to_thread
 from pydantic import Field, ValidationError
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from pages.listening import access
+from pages.listening import access, taker_page
 from ubss_core.base.errors import InputError
-from ubss_core.base.paths import ASSETS
 from ubss_core.listening import delivery, protocol
-from ubss_core.listening.store import Closed, Listener, NotFound, Store, StoredTest, Unavailable
+from ubss_core.listening.store import (
+    AlreadyAnswered,
+    Closed,
+    Listener,
+    NotFound,
+    Store,
+    StoredTest,
+    Unavailable,
+)
 from ubss_core.studio import sharing
 
 READY_MADE_PATH = "/t/ready-made"
 MAX_BODY_BYTES = 16_000
-PAGE_FILES = ("taker.css", "taker.js", "server.js", "trial.js", "panels.js", "timeline.js", "elements.js")
-PAGE_HEADERS = {
-    "Cache-Control": "no-cache",
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'self'",
-    "Referrer-Policy": "same-origin",
-}
+STATUSES = {NotFound: 404, AlreadyAnswered: 409, Closed: 410}
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 Handler = Callable[[Request, bytes], Response]
@@ -45,7 +47,7 @@ def _json(content: dict[str, Any], status: int = 200) -> Response:
 
 def _endpoint(handle: Handler, at_once: int = 8) -> Endpoint:
     """Runs `handle` on threads of its own, so that a queue for audio never holds up an answer."""
-    limiter = CapacityLimiter(at_once)
+    turns, threads = Semaphore(at_once), CapacityLimiter(at_once)
 
     async def endpoint(request: Request) -> Response:
         try:
@@ -53,14 +55,17 @@ def _endpoint(handle: Handler, at_once: int = 8) -> Endpoint:
             async for chunk in request.stream():
                 if len(body := body + chunk) > MAX_BODY_BYTES:
                     return _json({"error": f"The request is over the limit of {MAX_BODY_BYTES} bytes."}, 413)
-            return await to_thread.run_sync(handle, request, body, limiter=limiter)
+            async with turns:
+                if await request.is_disconnected():  # it gave up in the queue, and has asked again
+                    raise ClientDisconnect
+                return await to_thread.run_sync(handle, request, body, limiter=threads)
         except (ValidationError, ClientDisconnect):
             return _json({"error": "The request was not understood. Reload the page."}, 400)
         except Unavailable as error:
             logging.getLogger(__name__).error("%s", error)  # it names a path, which listeners need not see
             return _json({"error": "The server can't use its database. Tell whoever runs the test."}, 503)
         except InputError as error:
-            return _json({"error": str(error)}, {NotFound: 404, Closed: 409}.get(type(error), 400))
+            return _json({"error": str(error)}, STATUSES.get(type(error), 400))
 
     return endpoint
 
@@ -130,23 +135,13 @@ def ready_made(request: Request, body: bytes) -> Response:
     return _json({"code": ready_made_test(Store())})
 
 
-def _file(path: str) -> Endpoint:
-    # Windows can map .js to text/plain, which browsers refuse for a module.
-    media_type = "text/javascript" if path.endswith(".js") else None
-
-    async def endpoint(request: Request) -> Response:
-        return FileResponse(ASSETS / path, headers=PAGE_HEADERS, media_type=media_type)
-
-    return endpoint
-
-
 ROUTES = [
     Route(sharing.TEACHER_PATH, access.admit_teacher),
-    Route("/taker/components/switcher.js", _file("components/switcher.js")),
-    *(Route(f"/taker/listening/{name}", _file(f"listening/{name}")) for name in PAGE_FILES),
+    *(Route(f"/taker/{path}", taker_page.file(path)) for path in taker_page.FILES),
     Route(READY_MADE_PATH, _endpoint(ready_made, at_once=1), methods=["POST"]),
-    Route("/t/{code}", _file("listening/taker.html")),
-    Route("/t/{code}/", _file("listening/taker.html")),
+    Route("/t", taker_page.open_typed_code),
+    Route("/t/{code}", taker_page.page),
+    Route("/t/{code}/", taker_page.page),
     Route("/t/{code}/state", _endpoint(state)),
     Route("/t/{code}/join", _endpoint(join), methods=["POST"]),
     Route("/t/{code}/audio/{position:int}", _endpoint(audio, at_once=2)),

@@ -17,7 +17,7 @@ from ubss_core.cli import ubss
 from ubss_core.listening.delivery import trial_audio
 from ubss_core.listening.export import ratings_csv
 from ubss_core.listening.protocol import draw_trials
-from ubss_core.listening.store import Closed, NotFound, Store, Unavailable
+from ubss_core.listening.store import VERSION, AlreadyAnswered, Closed, NotFound, Store, Unavailable
 
 SCORES = (10, 20, 30, 40, 50)
 
@@ -55,7 +55,10 @@ def test_joining_or_submitting_twice_counts_once_and_a_new_process_resumes(store
     code = store.create(*built("quality"))
     before = trained(store, code)
     store.submit(code, "token", 1, answer(SCORES))
-    store.submit(code, "token", 1, answer((0,) * 5))
+    store.submit(code, "token", 1, answer(SCORES).model_copy(update={"milliseconds": 9}))
+    for changed in (answer((0,) * 5), answer(SCORES, comment="One more thing")):
+        with pytest.raises(AlreadyAnswered):
+            store.submit(code, "token", 1, changed)
     after = Store(store.path.parent).join(code, "token", "Another name")
     assert (after.pseudonym, after.trials, after.position) == ("Ann", before.trials, 2)
     assert [response.answer.scores for response in store.responses(code)] == [SCORES]
@@ -104,10 +107,23 @@ def test_closing_keeps_answers_and_deleting_erases_only_that_test(store):
     assert b"Forget me" not in store.path.read_bytes()
 
 
+def test_a_listener_who_is_left_out_is_in_no_count_or_export_until_put_back(store):
+    code, other = store.create(*built("quality")), store.create(*built("quality"))
+    for each, pseudonym in [(code, "Me"), (code, "Ann"), (other, "Me")]:
+        trained(store, each, pseudonym, pseudonym)
+        store.submit(each, pseudonym, 1, answer(SCORES))
+    everything = exported(store, code)
+    store.set_left_out(code, ["Me"], True)
+    assert (store.roster(code), store.roster(other)) == ({"Me": True, "Ann": False}, {"Me": False})
+    assert (store.test(code).n_joined, {row["pseudonym"] for row in exported(store, code)}) == (1, {"Ann"})
+    store.set_left_out(code, ["Me"], False)
+    assert exported(store, code) == everything
+
+
 def test_a_newer_or_damaged_database_is_refused_untouched(store):
     store.create(*built("abx"))
     with closing(sqlite3.connect(store.path)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute(f"PRAGMA user_version = {VERSION + 1}")
     for content, cause in [
         (store.path.read_bytes(), "newer version"),
         (b"not a database" * 99, "can't be used"),
@@ -118,19 +134,29 @@ def test_a_newer_or_damaged_database_is_refused_untouched(store):
         assert [path.read_bytes() for path in store.path.parent.iterdir()] == [content]
 
 
-def test_a_version_1_database_opens(tmp_path):
+def test_a_version_1_database_is_read_unchanged_and_upgraded_whole(tmp_path):
     """The fixture is a dump of a scripted run. Never regenerate it: it stands for users' files."""
     store = Store(tmp_path)
     with closing(sqlite3.connect(store.path)) as db:
         db.executescript((Path(__file__).parent / "version_1.sql").read_text())
+    released = store.path.read_bytes()
     (test,) = store.tests()
-    assert {row["rating_stimulus"]: row["rating_score"] for row in exported(store, test.code)} == {
+    rows = exported(store, test.code)
+    assert {row["rating_stimulus"]: row["rating_score"] for row in rows} == {
         "reference": "100",
         "system": "35",
     }
     listener = store.listener(test.code, "token")
     assert listener.position == 2
     assert trial_audio(store, test, listener, 1).startswith(b"fLaC")
+    assert store.roster(test.code) == {"script": False}
+    assert store.path.read_bytes() == released
+
+    store.set_left_out(test.code, ["script"], True)  # the first write upgrades it
+    assert exported(store, test.code) == []
+    store.set_left_out(test.code, ["script"], False)
+    assert (store.tests(), exported(store, test.code)) == ([test], rows)
+    assert store.listener(test.code, "token") == listener
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r\n=1"])

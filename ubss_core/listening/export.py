@@ -14,7 +14,7 @@ Row = tuple[str | int, ...]
 
 
 def ratings_csv(test: StoredTest, responses: Sequence[Response]) -> str:
-    """Every answer, unscreened. Times are milliseconds spent on the trial."""
+    """The `responses`, unscreened. Times are milliseconds spent on the trial."""
     columns, rows = (ABX_COLUMNS, _abx_rows) if test.design.kind == "abx" else (MUSHRA_COLUMNS, _mushra_rows)
     file = StringIO()
     writer = csv.writer(file)

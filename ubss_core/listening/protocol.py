@@ -31,6 +31,7 @@ RESERVED = {
 
 MAX_SIGNALS = 12  # in one trial, with the open reference
 MAX_EXCERPTS, MAX_TRIALS, MAX_LISTENERS = 24, 100, 1000
+MIN_SECONDS = 1  # of an excerpt
 MAX_TITLE, MAX_PSEUDONYM, MAX_COMMENT = 100, 40, 1000
 
 
@@ -46,6 +47,11 @@ class Excerpt(Record):
     n_samples: int
     stimuli: tuple[str, ...]  # the reference first
     sdr: dict[str, float]  # dB against the reference, for the systems
+    delays: dict[str, float | None] = {}  # seconds taken off each uploaded output; None if none was found
+
+    @property
+    def systems(self) -> set[str]:
+        return set(self.stimuli) - set(RESERVED)
 
 
 class Design(Record):
@@ -65,6 +71,12 @@ class Design(Record):
         """Not counting the training trial."""
         return len(self.pairs) * self.repeats if self.kind == "abx" else len(self.excerpts)
 
+    @property
+    def complete_excerpts(self) -> list[int]:
+        """Those that have every system, on which alone systems can be ranked. 1.0 stored others too."""
+        systems = set().union(*(excerpt.systems for excerpt in self.excerpts))
+        return [index for index, excerpt in enumerate(self.excerpts) if excerpt.systems == systems]
+
 
 class Trial(Record):
     """`sounds` are in the order of the buttons: the open reference and those to rate, or A, B and X."""
@@ -81,6 +93,10 @@ class Answer(Record):
     played: tuple[bool, ...]
     milliseconds: int = Field(ge=0, lt=2**40)
     comment: str = Field("", max_length=MAX_COMMENT)
+
+    def says_the_same(self, other: "Answer") -> bool:
+        """Whatever time each took."""
+        return (self.scores, self.choice, self.comment) == (other.scores, other.choice, other.comment)
 
 
 class Response(Record):

@@ -4,7 +4,7 @@ import os
 import secrets
 import sqlite3
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from ubss_core.listening.protocol import Answer, Design, Response, Trial
 
 DATA_DIR_VARIABLE = "UBSS_DATA_DIR"
 FILE_NAME = "listening.sqlite3"
-VERSION = 1
+VERSION = 2  # 2 added the table left_out, and delays to a design
 CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that look alike on a projector
 
 SCHEMA = f"""
@@ -52,11 +52,16 @@ CREATE TABLE IF NOT EXISTS answers (
     answer TEXT NOT NULL,
     PRIMARY KEY (listener, position)
 );
+CREATE TABLE IF NOT EXISTS left_out (
+    listener TEXT PRIMARY KEY REFERENCES listeners ON DELETE CASCADE
+);
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
 TESTS = """
-SELECT code, design, created, open, (SELECT count(*) FROM listeners WHERE test = code) FROM tests
+SELECT code, design, created, open,
+    (SELECT count(*) FROM listeners WHERE test = code AND uuid NOT IN left_out)
+FROM tests
 """
 TRIALS = TypeAdapter(tuple[Trial, ...])
 
@@ -73,6 +78,14 @@ class Closed(InputError):
         super().__init__("This test is closed and takes no more answers.")
 
 
+class AlreadyAnswered(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "You had already submitted this trial, perhaps in another tab. That first answer stands, "
+            "and this one was not saved."
+        )
+
+
 class Unavailable(InputError):
     """The database can't be used. Nothing was changed."""
 
@@ -83,7 +96,7 @@ class StoredTest:
     design: Design
     created: str  # UTC
     open: bool
-    n_joined: int
+    n_joined: int  # without those who are left out
 
 
 @dataclass(frozen=True)
@@ -155,10 +168,14 @@ class Store:
             return _listener(db, code, token)
 
     def submit(self, code: str, token: str, position: int, answer: Answer) -> Listener:
-        """Record the answer to a trial. If it has one already, the first stands."""
+        """Record the answer to a trial. Sending it again is harmless; a different one is refused."""
         with self._transaction(write=True) as db:
             test, listener = _test(db, code), _listener(db, code, token)
             if 0 <= position < listener.position:
+                query = "SELECT answer FROM answers WHERE listener = ? AND position = ?"
+                (first,) = db.execute(query, (listener.uuid, position)).fetchone()
+                if not answer.says_the_same(Answer.model_validate_json(first)):
+                    raise AlreadyAnswered
                 return listener
             if not test.open:
                 raise Closed
@@ -169,12 +186,28 @@ class Store:
             db.execute("INSERT INTO answers VALUES (?, ?, ?)", row)
             return _listener(db, code, token)
 
+    def roster(self, code: str) -> dict[str, bool]:
+        """Everyone's pseudonym in the order of joining, and whether they are left out."""
+        query = "SELECT pseudonym, uuid IN left_out FROM listeners WHERE test = ? ORDER BY rowid"
+        with self._transaction() as db:
+            return {pseudonym: bool(left_out) for pseudonym, left_out in db.execute(query, (code,))}
+
+    def set_left_out(self, code: str, pseudonyms: Iterable[str], left_out: bool) -> None:
+        """Take listeners out of the counts and `responses`, or put them back. Their answers are kept."""
+        who = "SELECT uuid FROM listeners WHERE test = ? AND pseudonym = ?"
+        add, remove = (
+            f"INSERT OR IGNORE INTO left_out {who}",
+            f"DELETE FROM left_out WHERE listener = ({who})",
+        )
+        with self._transaction(write=True) as db:
+            db.executemany(add if left_out else remove, [(code, pseudonym) for pseudonym in pseudonyms])
+
     def responses(self, code: str) -> list[Response]:
-        """Every answer but the training's, listener by listener in the order given."""
+        """The answers of all who aren't left out, without the training's, in the order given."""
         query = """
         SELECT uuid, pseudonym, json_extract(trials, '$[' || position || ']'), answer
         FROM listeners JOIN answers ON listener = uuid
-        WHERE test = ? AND position > 0 ORDER BY listeners.rowid, position
+        WHERE test = ? AND position > 0 AND uuid NOT IN left_out ORDER BY listeners.rowid, position
         """
         with self._transaction() as db:
             rows = db.execute(query, (code,)).fetchall()
@@ -199,7 +232,10 @@ class Store:
                         f"{self.path} was written by a newer version of ubss (format {version}; this one "
                         f"reads {VERSION}) and was left untouched. Upgrade ubss, or use another --data-dir."
                     )
-                db.executescript(SCHEMA if version == 0 else "")
+                if version == 0 or (version < VERSION and write):
+                    db.executescript(SCHEMA)  # adds whatever is missing, in one transaction
+                elif version < VERSION:  # reading leaves an old file as it is: it may be a backup
+                    db.execute("CREATE TEMP TABLE left_out (listener TEXT)")
                 db.executescript("PRAGMA foreign_keys = 1; PRAGMA synchronous = 3; PRAGMA secure_delete = 1")
                 db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield db
