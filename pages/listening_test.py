@@ -15,13 +15,13 @@ if not access.is_teacher(st.context.headers, st.context.cookies):
 try:
     store = Store()
     view, test = manage.choose(store)
-    if test is None:
+    if view == manage.CREATE:
         create.show(store)
-    elif view == manage.INVITE:
+    elif test and view == manage.INVITE:
         invite.show(store, test)
-    else:
+    elif test:
         from pages.listening import results  # scipy.stats and pandas are slow to import
 
-        results.show(store, test.code)
+        results.show(store, test)
 except Unavailable as error:
     manage.complain(error)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from fnmatch import fnmatch
 from functools import cache
 from urllib.parse import urlsplit
 
@@ -11,9 +12,11 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+from streamlit import config
 
 from ubss_core.studio import sharing
 
+ALLOWED_HOSTS = "server.allowedHosts"
 COOKIE = "ubss_teacher"
 PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via")
 NEEDS_KEY = "This needs the teacher's link, which is printed in the terminal where ubss was started."
@@ -29,16 +32,34 @@ def scheme() -> str:
     return "https" if st.get_option("server.sslCertFile") else "http"
 
 
-def _hostname(netloc: str) -> str | None:
+def hostname(netloc: str) -> str | None:
     try:
         return urlsplit(f"//{netloc}").hostname
     except ValueError:
         return None
 
 
-def _proxy_hosts() -> list[str]:
-    """The public names under which the owner has put the server, with Streamlit's `server.allowedHosts`."""
-    return [host.lower() for host in st.get_option("server.allowedHosts") if not sharing.is_loopback(host)]
+def proxy_hosts() -> list[str]:
+    """The public names that the owner gave in Streamlit's `server.allowedHosts`, where `*` is a wildcard."""
+    hosts = [host.strip().lower().rstrip(".") for host in st.get_option(ALLOWED_HOSTS)]
+    return [host for host in hosts if not _is_own(host)]
+
+
+def _is_proxy_host(name: str | None) -> bool:
+    return name is not None and any(fnmatch(name.rstrip("."), pattern) for pattern in proxy_hosts())
+
+
+def _is_own(name: str | None) -> bool:
+    """Whether it is loopback, or one of the class addresses that the server prints."""
+    bound = binding()
+    return sharing.is_loopback(name) or (bound is not None and name in bound.class_hosts())
+
+
+def _let_own_name_connect(name: str | None) -> None:
+    """Once `server.allowedHosts` names a proxy, Streamlit refuses WebSockets under every other name."""
+    allowed = st.get_option(ALLOWED_HOSTS)
+    if allowed and name not in allowed and _is_own(name):
+        config.set_option(ALLOWED_HOSTS, [*allowed, name])
 
 
 def _bound_to_loopback() -> bool:
@@ -48,12 +69,12 @@ def _bound_to_loopback() -> bool:
 
 def from_this_computer(headers: Mapping[str, str]) -> bool:
     proxied = any(name in headers for name in PROXY_HEADERS)
-    return not proxied and sharing.is_loopback(_hostname(headers.get("host", "")))
+    return not proxied and sharing.is_loopback(hostname(headers.get("host", "")))
 
 
 def is_teacher(headers: Mapping[str, str], cookies: Mapping[str, str]) -> bool:
     """Whether this visitor may create, close and delete tests, and see results."""
-    private = _bound_to_loopback() and not _proxy_hosts() and from_this_computer(headers)
+    private = _bound_to_loopback() and not proxy_hosts() and from_this_computer(headers)
     return private or sharing.is_teacher_key(cookies.get(COOKIE, ""))
 
 
@@ -70,10 +91,13 @@ def refusal(scope: Scope) -> str | None:
     """Why a request is turned away, if it is."""
     headers = Headers(scope=scope)
     host, origin = headers.get("host", ""), headers.get("origin")
-    name = _hostname(host)
+    name = hostname(host)
     # A web page can point its own name at 127.0.0.1, but it can't make the browser say "localhost".
-    if _bound_to_loopback() and not sharing.is_loopback(name) and not {name, "*"} & {*_proxy_hosts()}:
-        return "This app serves only its own computer, as localhost. To share it, start `ubss app --share`."
+    if _bound_to_loopback() and not sharing.is_loopback(name) and not _is_proxy_host(name):
+        return (
+            "This app serves only its own computer, as localhost. To share it, start `ubss app --share`, "
+            f"or name your proxy's host in Streamlit's {ALLOWED_HOSTS}."
+        )
     # This also keeps Streamlit from asking an outside service for its address, to judge a foreign origin.
     acts = scope.get("method") not in ("GET", "HEAD")
     if acts and origin is not None and origin.partition("://")[2] != host:
@@ -100,7 +124,7 @@ def announce(bound: sharing.Binding, with_key: bool) -> None:
 async def _announce_when_listening() -> None:
     while not (found := sharing.bindings()):  # a server may start its app before it binds
         await asyncio.sleep(0.2)
-    announce(found[0], found[0].shared or bool(_proxy_hosts()))
+    announce(found[0], found[0].shared or bool(proxy_hosts()))
 
 
 class Guard:
@@ -115,6 +139,10 @@ class Guard:
             self.announcing = asyncio.create_task(_announce_when_listening())
         elif reason := refusal(scope):
             app = PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose(1008)
-        elif not from_this_computer(Headers(scope=scope)) and (bound := binding()):
-            announce(bound, True)  # a proxy shows itself only when somebody comes through it
+        else:
+            headers = Headers(scope=scope)
+            if scope["type"] == "websocket":
+                _let_own_name_connect(hostname(headers.get("host", "")))
+            if not from_this_computer(headers) and (bound := binding()):
+                announce(bound, True)  # a proxy shows itself only when somebody comes through it
         await app(scope, receive, send)

@@ -8,6 +8,7 @@ import streamlit as st
 
 from pages.listening import access, manage
 from pages.ui.text import for_markdown
+from ubss_core.base.paths import ASSETS
 from ubss_core.listening.protocol import KINDS
 from ubss_core.listening.store import Store, StoredTest
 from ubss_core.studio.sharing import is_loopback
@@ -20,35 +21,43 @@ LINK = (
 
 def show(store: Store, test: StoredTest) -> None:
     picture, words = st.columns([2, 3], gap="medium")
-    visited = urlsplit(st.context.url or "")
-    own, bound = f"{visited.scheme}://{visited.netloc}", access.binding()
-    # An address that has brought the teacher here from another machine is known to work.
-    origins = [] if is_loopback(visited.hostname) else [own]
-    origins += [url for url in (bound.class_urls(access.scheme()) if bound else []) if url != own]
     with words:
         st.header(for_markdown(test.design.title), anchor=False)
         st.caption(f"{KINDS[test.design.kind]} · trials: {test.design.n_trials}, after one for training")
-        origin = st.selectbox("Network", origins) if len(origins) > 1 else [*origins, own][0]
-        link = f"{origin}/t/{test.code}"
+        link = f"{_address()}/t/{test.code}"
         st.html(LINK.format(html.escape(link)))
         if not test.open:
             st.warning("This test is closed and takes no more answers.")
-        elif not origins:
-            st.info(
-                "This link works only on this computer. For a class, start `ubss app --share` on a network."
-            )
+        elif is_loopback(access.hostname(link.partition("://")[2])):
+            proxied = access.proxy_hosts()
+            remedy = "type the proxy's address above" if proxied else "start `ubss app --share` on a network"
+            st.info(f"This link works only on this computer. For a class, {remedy}.")
         st.link_button("Take the test here", f"/t/{test.code}", type="primary", icon=":material/headphones:")
-        st.fragment(run_every=manage.REFRESH_SECONDS)(manage.counts)(store, test.code)
+        st.fragment(run_every=manage.REFRESH_SECONDS)(manage.counts)(store, test)
         for note in test.design.notes:
             st.caption(note)
     picture.image(segno.make_qr(link).png_data_uri(scale=16, border=3), width="stretch")
 
 
+def _address() -> str:
+    """Where listeners reach the app, with a way to change it if there is a doubt."""
+    visited = urlsplit(st.context.url or "")
+    own, bound, proxies = f"{visited.scheme}://{visited.netloc}", access.binding(), access.proxy_hosts()
+    # An address that has brought the teacher here from another machine is known to work.
+    known = [] if is_loopback(visited.hostname) else [own]
+    known += [f"https://{host}" for host in proxies if "*" not in host]
+    known += [url for url in (bound.class_urls(access.scheme()) if bound else []) if url != own]
+    likeliest = known[0] if known else own
+    if proxies:  # only its owner knows a proxy's scheme and port
+        typed = st.text_input("Public address", likeliest, key="listening-address", persist_state="session")
+        return typed.strip().rstrip("/") or likeliest
+    return st.selectbox("Network", known) if len(known) > 1 else likeliest
+
+
 def ask_for_code() -> None:
     """For a visitor without the teacher's key. No test is listed: its audio may be somebody's own."""
     st.markdown("To take a test, scan its QR code, or type the code at the end of its link.")
-    code = st.text_input("Test code", max_chars=8, width=240).strip().lower()
-    st.link_button("Open the test", f"/t/{code}", type="primary", disabled=not code.isalnum())
+    st.html(ASSETS / "listening" / "code_form.html")
     st.info(
         "This app can be reached from other machines, so creating tests and seeing results are locked. "
         + access.NEEDS_KEY,

@@ -10,7 +10,8 @@ from pages.ui.plot import plot
 from pages.ui.text import for_markdown
 from ubss_core.listening import analysis
 from ubss_core.listening.export import ratings_csv
-from ubss_core.listening.protocol import KINDS, REFERENCE, Design, Response
+from ubss_core.listening.guessing import ALPHA
+from ubss_core.listening.protocol import KINDS, REFERENCE, Design, Excerpt, Response
 from ubss_core.listening.screening import exclusions
 from ubss_core.listening.store import Store, StoredTest
 from ubss_core.studio.cache import remember
@@ -19,9 +20,11 @@ ALL = "All excerpts"
 
 
 @st.fragment(run_every=manage.REFRESH_SECONDS)
-def show(store: Store, code: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        test, responses = manage.counts(store, code)
+def show(store: Store, shown: StoredTest) -> None:
+    code = shown.code
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        test, responses = manage.counts(store, shown)
+        _leave_out(store, code)
         st.download_button(
             "Export CSV",
             lambda: ratings_csv(test, store.responses(code)),
@@ -30,7 +33,7 @@ def show(store: Store, code: str) -> None:
             icon=":material/download:",
             on_click="ignore",
             disabled=not responses,
-            help="Every answer, screened out or not, with webMUSHRA's columns.",
+            help="With webMUSHRA's columns, before post-screening and without those you left out.",
         )
     if not responses:
         st.info("No responses yet. They appear here as listeners submit their trials.")
@@ -40,6 +43,28 @@ def show(store: Store, code: str) -> None:
         _mushra(test, responses)
     _comments(test.design, responses)
     _describe(test)
+
+
+def _leave_out(store: Store, code: str) -> None:
+    roster = store.roster(code)
+    stored = [pseudonym for pseudonym, left_out in roster.items() if left_out]
+    key = f"left-out-{code}"
+
+    def save() -> None:
+        chosen = set(st.session_state[key])
+        store.set_left_out(code, chosen - set(stored), True)
+        store.set_left_out(code, set(stored) - chosen, False)
+
+    st.session_state[key] = stored  # the database decides, as another tab may have changed it
+    tip = "Such as your own trial run. Their answers are kept, but not counted, shown or exported."
+    st.multiselect(
+        "Leave out", list(roster), key=key, on_change=save, placeholder="Nobody", help=tip, width=320
+    )
+
+
+def _answers_key(test: StoredTest, responses: list[Response]) -> tuple[str, ...]:
+    """A listener's answers are only ever added to, so who gave each one identifies them all."""
+    return (test.code, *(response.listener for response in responses))
 
 
 def _mushra(test: StoredTest, responses: list[Response]) -> None:
@@ -57,14 +82,20 @@ def _mushra(test: StoredTest, responses: list[Response]) -> None:
         )
         screen = st.toggle("Post-screening", True)
         st.caption(f"{len(excluded)} of {n_listeners} listeners fail it; the reasons are below.")
+    wanted = design.complete_excerpts if excerpt is None else [excerpt]
     kept = [
         response
         for response in responses
-        if not (screen and response.pseudonym in excluded) and excerpt in (None, response.trial.excerpt)
+        if not (screen and response.pseudonym in excluded) and response.trial.excerpt in wanted
     ]
     with st.container():
+        if excerpt is None and len(wanted) < len(design.excerpts):
+            st.info(
+                f"Only {len(wanted)} of the {len(design.excerpts)} excerpts have every system, and only "
+                "those count here. Choose an excerpt to see its own ratings."
+            )
         if kept:
-            key = ("mushra", test.code, len(responses), screen, excerpt)  # answers are only ever added
+            key = ("mushra", excerpt, _answers_key(test, kept))
             _statistics(remember(key, lambda: analysis.analyse_mushra(design, kept)))
         else:
             st.info("No rating is left to show. Turn post-screening off, or choose another excerpt.")
@@ -125,7 +156,7 @@ def _statistics(results: analysis.MushraResults) -> None:
 def _abx(test: StoredTest, responses: list[Response]) -> None:
     design = test.design
     together, alone = remember(
-        ("abx", test.code, len(responses)), lambda: analysis.analyse_abx(design, responses)
+        ("abx", _answers_key(test, responses)), lambda: analysis.analyse_abx(design, responses)
     )
     if not together:
         st.info("Nobody has finished yet. A listener counts once all their trials are answered.")
@@ -148,10 +179,11 @@ def _abx(test: StoredTest, responses: list[Response]) -> None:
     st.subheader("Can anyone hear a difference?", anchor=False)
     st.caption(
         "Exact one-sided binomial tests against guessing, over the listeners who finished, with Holm's "
-        "correction within each table. “Not significant” doesn't show that two sounds are alike."
+        "correction for the number of pairs. “Not significant” doesn't show that two sounds are alike."
     )
     _table(list(map(row, together)))
     with st.expander("Each listener"):
+        st.caption("Each listener is a test of their own, which up to 1 in 20 who only guess will pass.")
         _table([{"Listener": score.pseudonym} | row(score) for score in alone])
 
 
@@ -182,13 +214,25 @@ def _describe(test: StoredTest) -> None:
                 {
                     "Excerpt": excerpt.name,
                     "Length": f"{excerpt.n_samples / excerpt.sample_rate:.1f} s at {excerpt.sample_rate} Hz",
-                    "Compared": ", ".join(label(name) for name in excerpt.stimuli if name != REFERENCE),
+                    "Compared": ", ".join(
+                        _entry(excerpt, name) for name in excerpt.stimuli if name != REFERENCE
+                    ),
                 }
                 for excerpt in design.excerpts
             ]
         )
     for note in design.notes:
         st.caption(note)
+
+
+def _entry(excerpt: Excerpt, stimulus: str) -> str:
+    """Its name, and how it was moved to be in step with the reference."""
+    delay = excerpt.delays.get(stimulus, 0)
+    if delay is None:
+        return f"{stimulus} (too unlike the reference to align)"
+    if delay:
+        return f"{stimulus} (was {1000 * abs(delay):.1f} ms {'late' if delay > 0 else 'early'})"
+    return label(stimulus)
 
 
 def _table(rows: Sequence[dict[str, object]], otherwise: str = "") -> None:
@@ -205,5 +249,5 @@ def _span(ends: Sequence[float]) -> str:
 
 
 def _verdict(p: float, corrected_p: float) -> dict[str, object]:
-    significant = "yes" if corrected_p < analysis.ALPHA else "no"
+    significant = "yes" if corrected_p < ALPHA else "no"
     return {"p": f"{p:.2g}", "Corrected p": f"{corrected_p:.2g}", "Significant at 5 %": significant}

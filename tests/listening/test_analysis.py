@@ -1,5 +1,6 @@
 from itertools import product
-from math import comb
+from math import ceil, comb, floor
+from statistics import median
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.listening.making import answer, rated
-from ubss_core.listening.analysis import analyse_abx, analyse_mushra, holm
+from ubss_core.listening.analysis import analyse_abx, analyse_mushra, holm, quartiles
+from ubss_core.listening.guessing import needed_correct
 from ubss_core.listening.protocol import Design, Excerpt, Response, Trial
 from ubss_core.listening.screening import exclusions
 
@@ -58,6 +60,23 @@ def test_holm_matches_a_worked_example():
     np.testing.assert_allclose(holm([0.6, 0.7]), [1, 1])
 
 
+@given(st.lists(st.integers(0, 100), min_size=1, max_size=12))
+def test_quartiles_are_tukeys_hinges(scores):
+    """Found as Tukey does, by counting in to a depth from each end."""
+    ordered = sorted(scores)
+    depth = ((len(scores) + 1) // 2 + 1) / 2
+    inner, outer = ceil(depth), floor(depth)
+    lower, upper = (ordered[inner - 1] + ordered[outer - 1]) / 2, (ordered[-inner] + ordered[-outer]) / 2
+    assert quartiles(scores) == (lower, median(scores), upper)
+
+
+def test_only_excerpts_with_every_system_rank_the_systems():
+    whole = design()
+    short = whole.excerpts[0].model_copy(update={"stimuli": ("reference", "a", "anchor35")})
+    assert whole.complete_excerpts == [0, 1]
+    assert whole.model_copy(update={"excerpts": (short, whole.excerpts[1])}).complete_excerpts == [1]
+
+
 def test_mushra_statistics_match_a_worked_example():
     a, b = [60, 64, 70, 72, 80, 90], [50, 40, 73, 52, 50, 50]  # each listener's mean over the two excerpts
     responses = [
@@ -67,7 +86,7 @@ def test_mushra_statistics_match_a_worked_example():
     ]
     results = analyse_mushra(design(), responses)
     assert [condition.name for condition in results.conditions] == ["reference", "a", "b"]
-    assert results.conditions[1].quartiles == (65.5, 71, 78)
+    assert results.conditions[1].quartiles == (64, 71, 80)
     assert results.conditions[0].interval == (100, 100)
     every_resample = np.median(list(product(a, repeat=6)), axis=1)
     assert results.conditions[1].interval == pytest.approx(np.quantile(every_resample, [0.025, 0.975]), abs=1)
@@ -94,19 +113,34 @@ def test_one_listener_gives_no_interval_and_no_test_however_many_ratings():
     assert [condition.interval for condition in results.conditions] == [None] * 3
 
 
-def test_abx_is_the_exact_binomial_test_over_those_who_finished():
-    def took(name, right, total):
-        trial = Trial(excerpt=0, sounds=("a", "reference", "reference"))
-        return [
-            Response(listener=name, pseudonym=name, trial=trial, answer=answer(choice="AB"[i < right]))
-            for i in range(total)
-        ]
+def took(name, right, total, system="a"):
+    trial = Trial(excerpt=0, sounds=(system, "reference", "reference"))
+    return [
+        Response(listener=name, pseudonym=name, trial=trial, answer=answer(choice="AB"[i < right]))
+        for i in range(total)
+    ]
 
+
+@pytest.mark.parametrize(
+    ("trials", "n_pairs", "needed"), [(10, 1, 9), (16, 1, 12), (10, 4, 9), (10, 5, 10), (5, 2, None)]
+)
+def test_the_advised_abx_score_is_the_lowest_that_the_table_accepts_in_any_class(trials, n_pairs, needed):
+    systems = [f"system {i}" for i in range(n_pairs)]
+    test = design("abx", pairs=[(0, "reference", system) for system in systems], repeats=trials)
+    responses = []
+    for score in range(trials + 1):  # a listener for each score on the first pair, who guesses on the rest
+        for system in systems:
+            responses += took(str(score), score if system == systems[0] else trials // 2, trials, system)
+    passed = [score.correct for score in analyse_abx(test, responses)[1] if score.corrected_p < 0.05]
+    assert needed_correct(trials, n_pairs) == min(passed, default=None) == needed
+
+
+def test_abx_is_the_exact_binomial_test_over_those_who_finished():
     responses = took("sharp", 10, 10) + took("fair", 8, 10) + took("left early", 5, 5)
     (together,), (sharp, fair) = analyse_abx(
         design("abx", pairs=[(0, "reference", "a")], repeats=10), responses
     )
     assert (together.correct, together.trials) == (18, 20)
     assert together.p == pytest.approx(sum(comb(20, k) for k in (18, 19, 20)) / 2**20)
-    assert (sharp.p, sharp.corrected_p, fair.p) == pytest.approx((1 / 1024, 2 / 1024, 56 / 1024))
+    assert (sharp.p, sharp.corrected_p, fair.p) == pytest.approx((1 / 1024, 1 / 1024, 56 / 1024))
     assert sharp.interval == pytest.approx((0.025**0.1, 1))

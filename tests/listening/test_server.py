@@ -112,6 +112,31 @@ def test_a_shared_server_prints_a_key_and_asks_for_it_however_it_was_started(sto
         assert call(port, "/t/ready-made", {}, Cookie=admitted["set-cookie"].split(";")[0]).status == 200
 
 
+def test_allowed_hosts_admit_their_own_names_and_this_computer(store):
+    code, port = with_ready_made(store), free_port()
+    hosts = ["--server.allowedHosts=Lab.invalid", "--server.allowedHosts=*.school.invalid"]
+    with serving([*STREAMLIT_RUN, *hosts, f"--server.port={port}"], store.path.parent):
+        for name in ("lab.invalid", "a.school.invalid", "localhost", "127.0.0.1"):
+            host = f"{name}:{port}"
+            assert call(port, f"/t/{code}/state", Host=host).status == 200
+            assert (
+                call(port, "/_stcore/stream", Host=host, Origin=f"http://{host}", **WEBSOCKET).status == 101
+            )
+            assert call(port, "/t/ready-made", {}, Host=host).status == 403  # everyone needs the key
+        for host in ("school.invalid", "otherschool.invalid", "a.lab.invalid"):
+            assert call(port, "/", Host=host).status == 403
+            assert call(port, "/_stcore/stream", Host=host, **WEBSOCKET).status == 403
+
+
+def test_a_typed_code_leads_to_its_test_and_nowhere_else(private):
+    for typed, location in [
+        ("+AB+cd", "/t/abcd"),
+        ("http://lab/t/abcd/", "/t/abcd"),
+        ("..", "/listening-test"),
+    ]:
+        assert call(private[0], f"/t?code={typed}").headers["location"] == location
+
+
 def test_addresses_follow_the_binding(monkeypatch):
     monkeypatch.setattr("ubss_core.studio.sharing.lan_addresses", lambda: ["192.0.2.7"])
     assert Binding("::", 80).class_urls() == Binding("192.0.2.7", 80).class_urls() == ["http://192.0.2.7:80"]
@@ -156,7 +181,7 @@ def test_thirty_listeners_lose_and_double_nothing_when_the_server_is_killed(stor
             if position:
                 acknowledged[f"script {number}", order[position]] = given
             if rng.random() < 0.3:
-                insist(f"answer/{position}", answer((0,) * 5).model_dump())
+                insist(f"answer/{position}", given.model_dump())
             if len(acknowledged) >= 60:
                 midway.set()
 

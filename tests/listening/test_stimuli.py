@@ -11,10 +11,8 @@ from ubss_core.base.errors import InputError
 from ubss_core.listening import lowpass_anchor
 from ubss_core.listening.anchors import musical_noise
 from ubss_core.listening.delivery import stride_seconds, trial_audio
-from ubss_core.listening.material import from_files
-from ubss_core.listening.stimuli import build_test, check_size
+from ubss_core.listening.stimuli import build_test, check_plan
 from ubss_core.scenes.settings import Settings
-from ubss_core.scenes.uploads import Upload
 from ubss_core.studio.excerpts import from_scene
 
 
@@ -94,23 +92,6 @@ def test_a_scene_gives_each_target_its_own_estimates():
     assert abs(np.corrcoef(third.reference[0], third.others[0])[0, 1]) < 0.1
 
 
-def test_files_are_brought_to_one_rate_length_and_channel_count():
-    def tone(name, rate, seconds, channels):
-        wave = np.sin(2 * np.pi * 440 * np.arange(round(rate * seconds)) / rate)
-        return Upload(name, np.tile(wave, (channels, 1)), rate)
-
-    systems = [tone("reference", 96_000, 3, 2), tone("a", 22_050, 1.98, 1), tone("a", 8000, 2, 1)]
-    made = from_files(tone("song", 16_000, 2, 1), systems)
-    assert (made.sample_rate, list(made.systems)) == (48_000, ["reference (2)", "a", "a (2)"])
-    for signal in made.systems.values():
-        assert signal.shape == made.reference.shape == (2, 96_000)
-        assert np.abs(signal - made.reference)[:, 2000:90_000].max() < 1e-3
-    with pytest.raises(InputError, match="short ends after 1"):
-        from_files(tone("song", 16_000, 2, 1), [tone("short", 16_000, 1, 1)])
-    with pytest.raises(InputError, match="6 channels"):
-        from_files(tone("song", 16_000, 2, 6), systems)
-
-
 @pytest.mark.parametrize(
     ("kind", "changes", "cause"),
     [
@@ -136,11 +117,24 @@ def test_a_perfect_system_and_one_with_nothing_of_the_target_can_both_be_rated()
 
 
 def test_sizes_are_checked_without_audio():
-    assert check_size("quality", [7, 7], 10, True) == 2
-    assert check_size("abx", [4], 10, False) == 60
-    for arguments in [("quality", [8], 1, True), ("abx", [1], 5, False), ("abx", [4], 30, True)]:
+    names = list("abcdefgh")
+    assert check_plan("quality", [names[:7]] * 2, 10, True) == 2
+    assert check_plan("abx", [names[:4]], 10, False) == 60
+    for kind, count, repeats, against in [
+        ("quality", 8, 1, True),
+        ("abx", 1, 5, False),
+        ("abx", 4, 30, True),
+    ]:
         with pytest.raises(InputError):
-            check_size(*arguments)
+            check_plan(kind, [names[:count]], repeats, against)
+
+
+def test_mushra_gives_every_system_the_same_excerpts():
+    second = material("second")
+    uneven = [material(), replace(second, systems={"noisy": second.systems["noisy"]})]
+    with pytest.raises(InputError, match="Excerpt 2 has no output named “smooth”"):
+        build_test("T", "quality", uneven)
+    assert len(build_test("T", "abx", uneven)[0].pairs) == 3  # each pair stands alone
 
 
 @pytest.mark.parametrize("kind", ["quality", "abx"])

@@ -14,7 +14,6 @@ from ubss_core.base.arrays import Array
 from ubss_core.listening.protocol import REFERENCE, RESERVED, Design, Response, finishers
 
 RESAMPLES = 9999
-ALPHA = 0.05
 
 
 @dataclass(frozen=True)
@@ -73,8 +72,18 @@ def holm(p_values: ArrayLike) -> Array:
     return np.minimum(corrected, 1)
 
 
+def quartiles(scores: ArrayLike) -> tuple[float, float, float]:
+    """As in BS.1534-3: the medians of the lower half, the whole and the upper half.
+
+    With an odd number of scores, the middle one belongs to both halves.
+    """
+    ordered = np.sort(scores)
+    half = (len(ordered) + 1) // 2
+    return float(np.median(ordered[:half])), float(np.median(ordered)), float(np.median(ordered[-half:]))
+
+
 def analyse_mushra(design: Design, responses: Sequence[Response]) -> MushraResults:
-    """`responses` are those that passed the screening; there must be some."""
+    """`responses` passed the screening, and are on excerpts with the same systems. There must be some."""
     index = pd.MultiIndex.from_tuples([(r.listener, r.trial.excerpt) for r in responses])
     table = pd.DataFrame([r.ratings for r in responses], index.set_names(["listener", "excerpt"]))
     means = table.groupby("listener", sort=False).mean()
@@ -98,12 +107,11 @@ def analyse_mushra(design: Design, responses: Sequence[Response]) -> MushraResul
 
 
 def _condition(name: str, scores: Array) -> Condition:
-    lower, median, upper = stats.quantile(scores, [0.25, 0.5, 0.75]).tolist()
     interval = None
     if len(scores) > 1:
         found = stats.bootstrap((scores,), np.median, n_resamples=RESAMPLES, method="percentile", rng=0)
         interval = (float(found.confidence_interval.low), float(found.confidence_interval.high))
-    return Condition(name, scores, (lower, median, upper), interval)
+    return Condition(name, scores, quartiles(scores), interval)
 
 
 def _comparisons(table: pd.DataFrame, names: list[str]) -> tuple[Comparison, ...]:
@@ -131,33 +139,32 @@ def _comparisons(table: pd.DataFrame, names: list[str]) -> tuple[Comparison, ...
 
 
 def analyse_abx(design: Design, responses: Sequence[Response]) -> tuple[list[AbxScore], list[AbxScore]]:
-    """The scores of all listeners together and of each alone, each list corrected as one family.
+    """The scores of all listeners together and of each alone, corrected for the number of pairs.
 
-    Only those who finished count: stopping when ahead would void the test.
+    So a listener's verdict doesn't depend on who else took part. Only those who finished count:
+    stopping when ahead would void the test.
     """
     finished = finishers(design, responses)
-    pairs = {(excerpt, frozenset(names)): (excerpt, *names) for excerpt, *names in design.pairs}
-    together, alone = defaultdict(list), defaultdict(list)
+    counted = [response for response in responses if response.listener in finished]
+    by_listener = defaultdict(list)
+    for response in counted:
+        by_listener[response.pseudonym].append(response)
+    alone = [score for name, own in by_listener.items() for score in _abx_scores(design, own, name)]
+    return _abx_scores(design, counted, None), alone
+
+
+def _abx_scores(design: Design, responses: list[Response], pseudonym: str | None) -> list[AbxScore]:
+    """One for each pair."""
+    pairs = {(excerpt, frozenset((a, b))): (excerpt, a, b) for excerpt, a, b in design.pairs}
+    outcomes = defaultdict(list)
     for response in responses:
-        if response.listener in finished:
-            pair = pairs[response.trial.excerpt, frozenset(response.trial.sounds)]
-            together[pair, None].append(response.correct)
-            alone[pair, response.pseudonym].append(response.correct)
-    return _binomial(together), _binomial(alone)
-
-
-def _binomial(outcomes: dict) -> list[AbxScore]:
-    groups = sorted(outcomes.items(), key=lambda group: group[0][0])
-    p_values = [stats.binomtest(sum(hits), len(hits), alternative="greater").pvalue for _, hits in groups]
-    return [
-        AbxScore(
-            pair,
-            pseudonym,
-            sum(hits),
-            len(hits),
-            tuple(stats.binomtest(sum(hits), len(hits)).proportion_ci()),
-            p,
-            corrected,
-        )
-        for ((pair, pseudonym), hits), p, corrected in zip(groups, p_values, holm(p_values), strict=True)
+        outcomes[pairs[response.trial.excerpt, frozenset(response.trial.sounds)]].append(response.correct)
+    counts = [(pair, sum(hits), len(hits)) for pair, hits in sorted(outcomes.items())]
+    p_values = [
+        stats.binomtest(correct, trials, alternative="greater").pvalue for _, correct, trials in counts
     ]
+    scores = []
+    for (pair, correct, trials), p, corrected in zip(counts, p_values, holm(p_values), strict=True):
+        interval = tuple(stats.binomtest(correct, trials).proportion_ci())
+        scores.append(AbxScore(pair, pseudonym, correct, trials, interval, p, corrected))
+    return scores

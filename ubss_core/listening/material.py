@@ -1,18 +1,18 @@
 """What a test is made from: a source separated by several methods, or any other system's files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import soxr
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.errors import InputError
-from ubss_core.listening.protocol import MAX_TITLE, RESERVED, one_line, unused
+from ubss_core.listening.alignment import find_delay
+from ubss_core.listening.protocol import MAX_TITLE, MIN_SECONDS, RESERVED, one_line, unused
 from ubss_core.scenes.uploads import Upload
 
 MAX_RATE = 48_000  # what phones play; more would only load the network
-LENGTH_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -24,32 +24,64 @@ class Material:
     reference: Array
     systems: dict[str, Array]
     others: Array | None = None  # the sum of the other sources, for the interference anchor
+    delays: dict[str, float | None] = field(default_factory=dict)  # as in `protocol.Excerpt`
+    seconds_cut: float = 0  # from the reference, to leave what every output covers
 
 
 def from_files(reference: Upload, systems: Sequence[Upload], others: Sequence[Upload] = ()) -> Material:
-    """All of them at the reference's length and the highest of their rates."""
+    """In step, at the highest of their rates, and cut to the part that every output covers.
+
+    Padding a short or late output with silence would give it away.
+    """
     files = [reference, *systems, *others]
-    rate, channels = max(f.sample_rate for f in files), max(len(f.samples) for f in files)
-    length = round(reference.seconds * rate)
+    rate = min(max(file.sample_rate for file in files), MAX_RATE)
+    channels = max(len(file.samples) for file in files)
     for file in files:
         if len(file.samples) > 2:
             raise InputError(f"{file.name} has {len(file.samples)} channels. Use mono or stereo files.")
-    for file in systems:
-        if file.seconds < (1 - LENGTH_TOLERANCE) * reference.seconds:
+
+    def convert(file: Upload) -> Array:
+        signal = _resample(file.samples, file.sample_rate, rate).astype(np.float32)
+        return np.broadcast_to(signal, (channels, signal.shape[1]))
+
+    target = convert(reference)
+    outputs = dict(zip(system_names([file.name for file in systems]), map(convert, systems), strict=True))
+    found = {name: find_delay(target, output, rate) for name, output in outputs.items()}
+    delays = {name: delay or 0 for name, delay in found.items()}
+
+    start, stop = 0, target.shape[1]  # counted in the reference's samples
+    for name, output in outputs.items():
+        before = stop - start
+        start, stop = max(start, -delays[name]), min(stop, output.shape[1] - delays[name])
+        if stop - start < MIN_SECONDS * rate <= before:
             raise InputError(
-                f"{file.name} ends after {file.seconds:.1f} s of the excerpt's {reference.seconds:.1f} s, "
-                "which would give it away. Choose a shorter excerpt."
+                f"“{name}” leaves only {max(stop - start, 0) / rate:.2f} s that all files of "
+                f"{reference.name} share; an excerpt needs {MIN_SECONDS} s. Use a longer output, or start "
+                "earlier."
             )
 
-    def fit(file: Upload) -> Array:
-        part = _resample(file.samples, file.sample_rate, rate)[:, :length]
-        return np.broadcast_to(np.pad(part, [(0, 0), (0, length - part.shape[1])]), (channels, length))
+    rest = np.zeros((channels, stop - start), np.float32)
+    for file in others:  # a source that ends early is silent in the mixture too
+        part = convert(file)[:, start:stop]
+        rest[:, : part.shape[1]] += part
+    return Material(
+        reference.name,
+        rate,
+        target[:, start:stop],
+        {name: output[:, start + delays[name] : stop + delays[name]] for name, output in outputs.items()},
+        rest if others else None,
+        delays={name: None if delay is None else delay / rate for name, delay in found.items()},
+        seconds_cut=(target.shape[1] - (stop - start)) / rate,
+    )
 
-    named: dict[str, Array] = {}
-    for file in systems:
-        named[unused(one_line(file.name, "system name", MAX_TITLE), {*named, *RESERVED})] = fit(file)
-    rest = np.sum([fit(file) for file in others], axis=0) if others else None
-    return playable(Material(reference.name, rate, fit(reference), named, rest))
+
+def system_names(typed: Sequence[str]) -> list[str]:
+    """One excerpt's systems as they are stored. The name is all that links a system's excerpts."""
+    names = [unused(one_line(name, "system name", MAX_TITLE), RESERVED) for name in typed]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"Two outputs of one excerpt are named “{name}”. Give each system its own name.")
+    return names
 
 
 def playable(material: Material) -> Material:

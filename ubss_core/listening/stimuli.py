@@ -16,12 +16,11 @@ from ubss_core.base.progress import Progress, no_progress
 from ubss_core.listening import protocol
 from ubss_core.listening.anchors import lowpass_anchor, musical_noise
 from ubss_core.listening.material import Material
-from ubss_core.listening.protocol import REFERENCE, Design, Excerpt, Kind
+from ubss_core.listening.protocol import MIN_SECONDS, REFERENCE, Design, Excerpt, Kind
 from ubss_core.listening.store import Stimuli
 
 TARGET_LUFS = -23.0
 MAX_PEAK = 10 ** (-1 / 20)  # leaves room for the peaks between samples
-MIN_SECONDS = 1
 EDGE_SECONDS = 0.005
 LOW_PASSES = {protocol.LOW_ANCHOR: 3500, protocol.MID_ANCHOR: 7000}
 EMPTY_BAND = 1e-6  # a share of the energy
@@ -46,7 +45,7 @@ def build_test(
     For ABX, each system meets the reference, or else each other system, in `repeats` trials.
     """
     title = protocol.one_line(title, "title", protocol.MAX_TITLE)
-    check_size(kind, [len(material.systems) for material in materials], repeats, against_reference)
+    check_plan(kind, [list(material.systems) for material in materials], repeats, against_reference)
     rng = np.random.default_rng(0)
     excerpts: list[Excerpt] = []
     sounds: dict[tuple[int, str], Array] = {}
@@ -56,6 +55,7 @@ def build_test(
         versions = _versions(material, kind, rng)
         if kind == "quality":
             notes |= {_left_out(name) for name in LOW_PASSES.keys() - versions.keys()}
+        notes |= _adjustments(material)
         sounds |= {(index, name): sound for name, sound in versions.items()}
         excerpts.append(
             Excerpt(
@@ -64,6 +64,7 @@ def build_test(
                 n_samples=material.reference.shape[1],
                 stimuli=tuple(versions),
                 sdr=_sdr(material),
+                delays=material.delays,
             )
         )
     # One gain for the whole test keeps the loudness matched, and the level check valid in every trial.
@@ -85,25 +86,37 @@ def build_test(
     return design, {key: _flac(sound * gain, excerpts[key[0]].sample_rate) for key, sound in sounds.items()}
 
 
-def check_size(kind: Kind, n_systems: Sequence[int], repeats: int, against_reference: bool) -> int:
-    """The number of trials, given how many systems each excerpt has. It needs no audio."""
-    if not 1 <= len(n_systems) <= protocol.MAX_EXCERPTS:
-        raise InputError(f"Choose 1 to {protocol.MAX_EXCERPTS} excerpts, not {len(n_systems)}.")
+def check_plan(kind: Kind, systems: Sequence[list[str]], repeats: int, against_reference: bool) -> int:
+    """The number of trials, given the names of each excerpt's systems. It needs no audio."""
+    if not 1 <= len(systems) <= protocol.MAX_EXCERPTS:
+        raise InputError(f"Choose 1 to {protocol.MAX_EXCERPTS} excerpts, not {len(systems)}.")
     fewest = 2 if kind == "abx" and not against_reference else 1
-    for count in n_systems:
+    for count in map(len, systems):
         if not fewest <= count <= max_systems(kind):
             raise InputError(
                 f"This kind of test compares {fewest} to {max_systems(kind)} systems, not {count}."
             )
     if kind != "abx":
-        return len(n_systems)
-    n_trials = repeats * sum(len(_pairs([""] * count, against_reference)) for count in n_systems)
+        _check_same_systems(systems)
+        return len(systems)
+    n_trials = repeats * sum(len(_pairs(names, against_reference)) for names in systems)
     if not 1 <= n_trials <= protocol.MAX_TRIALS:
         raise InputError(
             f"That makes {n_trials} trials; the limit is 1 to {protocol.MAX_TRIALS}. "
             "Choose fewer excerpts, systems or trials a pair."
         )
     return n_trials
+
+
+def _check_same_systems(systems: Sequence[list[str]]) -> None:
+    """A system that was rated on easier excerpts than another would seem the better one."""
+    everyone = set().union(*systems)
+    for number, names in enumerate(systems, 1):
+        if missing := sorted(everyone - set(names)):
+            raise InputError(
+                f"Excerpt {number} has no output named “{'” or “'.join(missing)}”. MUSHRA rates every system "
+                "on the same excerpts: add what is missing, or give a system the same name in each."
+            )
 
 
 def at_target_loudness(signal: Array, sample_rate: int, what: str) -> Array:
@@ -162,6 +175,16 @@ def _left_out(anchor: str) -> str:
         f"{LOW_PASSES[anchor] * 8 / 7000:g} kHz, as at {LOW_PASSES[anchor] * 16 / 7000:g} kHz sampling: "
         "it would sound almost like the reference."
     )
+
+
+def _adjustments(material: Material) -> set[str]:
+    """Notes go on the projector, so these name no system."""
+    notes = set()
+    if material.seconds_cut >= EDGE_SECONDS or any(material.delays.values()):
+        notes.add("Files were put in step and cut to the part that all share. Results lists what was done.")
+    if None in material.delays.values():
+        notes.add("An output is too unlike its reference to be put in step with it. Results names it.")
+    return notes
 
 
 def _pairs(systems: list[str], against_reference: bool) -> list[tuple[str, str]]:

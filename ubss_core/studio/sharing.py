@@ -40,10 +40,13 @@ class Binding:
         everywhere = ip_address(self.host).is_unspecified
         return _url(scheme, "localhost" if everywhere or self.host == "127.0.0.1" else self.host, self.port)
 
-    def class_urls(self, scheme: str = "http") -> list[str]:
+    def class_hosts(self) -> list[str]:
         """The addresses for other machines, the likeliest first."""
         hosts = lan_addresses() if ip_address(self.host).is_unspecified else [self.host]
-        return [_url(scheme, host, self.port) for host in hosts if not is_loopback(host)]
+        return [host for host in hosts if not is_loopback(host)]
+
+    def class_urls(self, scheme: str = "http") -> list[str]:
+        return [_url(scheme, host, self.port) for host in self.class_hosts()]
 
 
 def bindings() -> list[Binding]:
