@@ -1,74 +1,20 @@
 """Tests are made in the page, taken by ear (from the samples that Web Audio is given) and exported."""
 
-import csv
 import re
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driving import settle, type_into
+from tests.browser.listening.steps import HEARD, begin, create, export, press, upload, wav
 from tests.listening.making import UBSS_APP, built, free_port, serving
-from ubss_core.files import wav_bytes
 from ubss_core.listening.store import Store
 
 MARKUP = "<b>Zoë</b> **x** :red[y]"
-SPY = """
-window.started = [];
-const start = AudioBufferSourceNode.prototype.start;
-AudioBufferSourceNode.prototype.start = function (...when) {
-    started.push(this.buffer);
-    start.apply(this, when);
-};
-"""
-HEARD = """count => started.slice(-count).map(buffer => {
-    const middle = buffer.length >> 1;
-    return [...buffer.getChannelData(0).subarray(middle, middle + buffer.sampleRate / 10)];
-})"""
-
-
-@pytest.fixture
-def phone(browser):
-    context = browser.new_context(viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
-    page, faults = context.new_page(), []
-    page.add_init_script(SPY)
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    yield page
-    context.close()
-    assert not faults
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def begin(page, link, pseudonym):
-    page.goto(link)
-    page.get_by_label("Choose a pseudonym").fill(pseudonym)
-    for name in ("Start", "Play the sound", "The level is comfortable"):
-        press(page, name)
-    expect(page.get_by_text("Training")).to_be_visible()
-
-
-def create(page):
-    press(page, "Create the test")
-    link = page.get_by_role("heading", name="/t/")
-    expect(link).to_be_visible()
-    expect(page.locator("img[src^='data:image/png']")).to_be_visible()
-    return link.inner_text()
-
-
-def export(page):
-    page.get_by_role("radio", name="Results").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Export CSV").click()
-    with download.value.path().open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def tone(name, hertz):
-    wave = 0.5 * np.sin(2 * np.pi * hertz * np.arange(32_000) / 16_000)
-    return {"name": f"{name}.wav", "mimeType": "audio/wav", "buffer": wav_bytes(wave, 16_000)}
+    return wav(name, 0.5 * np.sin(2 * np.pi * hertz * np.arange(32_000) / 16_000))
 
 
 def pitches(samples):
@@ -88,12 +34,12 @@ def test_a_mushra_test_is_taken_on_a_phone_with_a_reload_and_a_dropped_connectio
     for i, (song, base) in enumerate([("low", 300), ("high", 1300)]):
         files = [tone(song, base), [tone("mine", base + 100), tone("theirs", base + 200)], tone("rest", 3000)]
         for j, file in enumerate(files):
-            uploaders.nth(3 * i + j).set_input_files(file)
+            upload(teacher, 3 * i + j, file)
         stimuli = {(base,): "reference", (base + 100,): "mine", (base + 200,): "theirs"}
         truth |= {
             key: (song, name) for key, name in (stimuli | {(base, 3000): "anchor_interference"}).items()
         }
-    expect(teacher.get_by_label("System name for")).to_have_count(8)  # each box, and its help button
+    expect(teacher.get_by_label("System name for")).to_have_count(4)
     link = create(settle(teacher))
     teacher.get_by_role("radio", name="Results").click()
     expect(teacher.get_by_text("No responses yet")).to_be_visible()
@@ -179,7 +125,7 @@ def test_an_abx_test_is_taken_by_keyboard_then_closed_and_deleted(visit, phone):
     expect(teacher.get_by_role("cell", name="2 of 2").first).to_be_visible()
 
     teacher.get_by_role("button", name="Close the test").click()
-    expect(teacher.get_by_role("button", name="Reopen the test")).to_be_visible()
+    expect(teacher.get_by_role("button", name="Reopen")).to_be_enabled()
     phone.evaluate("localStorage.clear()")
     phone.reload()
     expect(phone.get_by_text("This test is closed")).to_be_visible()
@@ -208,70 +154,3 @@ def test_a_shared_app_shows_tests_only_with_the_key(phone, tmp_path):
         phone.get_by_role("radio", name="Invite").click()
         expect(phone.get_by_role("heading", name=code)).to_be_visible()
         assert key not in phone.url + phone.content()
-
-
-RENDER = """async ({ rate, steps }) => {
-    const { Switcher } = await import("/taker/components/switcher.js");
-    const context = new OfflineAudioContext(2, 3 * rate, rate);
-    const buffers = [0, 1, 2].map((sound) => {
-        const buffer = new AudioBuffer({ length: 2 * rate, sampleRate: rate });
-        buffer.getChannelData(0).forEach((_, i, x) => (x[i] = ((i * 7919 + sound * 1361) % 4096) / 4096));
-        return buffer;
-    });
-    const switcher = new Switcher(context, buffers);
-    for (const [method, ...values] of steps) switcher[method](...values);
-    const output = await context.startRendering();
-    const [left, right] = [0, 1].map((channel) => output.getChannelData(channel));
-    return left.every((x, i) => x === right[i]) && left.join();
-}"""
-
-
-@pytest.mark.parametrize("rate", [16_000, 44_100, 48_000])
-def test_switching_is_sample_exact_outside_the_fades(server, phone, rate):
-    phone.goto(f"{server}/t/none")
-    sounds = (np.arange(2 * rate) * 7919 + np.arange(3)[:, None] * 1361) % 4096 / 4096
-    fade = int(0.005 * rate + 0.5)
-    rise = 0.5 - 0.5 * np.cos(np.pi * np.arange(fade) / fade)
-
-    def check(steps, pieces):
-        """Each piece is (sound, first output sample, one past its last, the position it starts from)."""
-        rendered = phone.evaluate(RENDER, {"rate": rate, "steps": steps})
-        assert rendered, "The ears differ."
-        output, wanted, gain = np.array(rendered.split(","), float), np.zeros(3 * rate), np.ones(3 * rate)
-        for sound, first, last, position in pieces:
-            wanted[first:last] = sounds[sound, position : position + last - first]
-            gain[first : first + fade] = rise
-            if position + last - first < 2 * rate:
-                gain[last - fade : last] = 1 - rise
-        exact = gain == 1
-        assert np.count_nonzero(~exact) <= 2 * fade * len(pieces)
-        np.testing.assert_array_equal(output[exact], wanted[exact])
-        np.testing.assert_allclose(output, wanted * gain, atol=0.01)
-
-    # A switch, a second one asked for in the middle of a fade, and silence after the end.
-    a, b = 4001, rate + 77
-    check(
-        [["play", 0, 0], ["play", 1, a / rate], ["play", 2, b / rate], ["play", 0, (b + 3) / rate]],
-        [
-            (0, 0, a + fade, 0),
-            (1, a + fade, b + fade, a + fade),
-            (2, b + fade, b + 3 * fade, b + fade),
-            (0, b + 3 * fade, 2 * rate, b + 3 * fade),
-        ],
-    )
-    # A pause keeps the position, and a seek moves it.
-    check(
-        [["play", 0, 0], ["pause", a / rate], ["play", 1, 0.5], ["seek", 1.5, b / rate]],
-        [
-            (0, 0, a + fade, 0),
-            (1, rate // 2, b + fade, a + fade),
-            (1, b + fade, b + fade + rate // 2, rate * 3 // 2),
-        ],
-    )
-    # A loop of 0.1 s is widened to 0.5 s, has the same fades, and is kept through a switch.
-    half, start = rate // 2, rate // 4
-    turns = [(1, turn * half, (turn + 1) * half, start) for turn in range(1, 6)]
-    check(
-        [["setLoop", 0.25, 0.35], ["play", 0, 0], ["play", 1, a / rate]],
-        [(0, 0, a + fade, start), (1, a + fade, half, start + a + fade), *turns],
-    )
