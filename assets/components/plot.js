@@ -34,7 +34,45 @@ function template(element, colours) {
   };
 }
 
-const CONFIG = { responsive: true, displaylogo: false, showSendToCloud: false, modeBarButtons: [["toImage"]] };
+const UPRIGHT = { up: { x: 0, y: 0, z: 1 }, center: { x: 0, y: 0, z: 0 } };
+const RADIANS_A_PIXEL = 0.01; // a swipe across a phone is about half a turn
+
+function config(element, layout) {
+  const camera = layout.scene?.camera && structuredClone(layout.scene.camera);
+  const click = () => window.Plotly.relayout(element, { "scene.camera": { ...UPRIGHT, ...structuredClone(camera) } });
+  const reset = camera ? { name: "reset", title: "Reset the view", icon: window.Plotly.Icons.home, click } : "resetScale2d";
+  return { responsive: true, displaylogo: false, showSendToCloud: false, scrollZoom: false, modeBarButtons: [[reset, "toImage"]] };
+}
+
+// Plotly would take the wheel and every touch for itself, and the page could not be scrolled past a plot.
+// So it gets neither. A tap still reaches it, as a click, and a sideways swipe turns a 3-D plot.
+function leaveScrollingToThePage(element) {
+  const intercept = (name, listener) =>
+    element.addEventListener(
+      name,
+      (event) => {
+        event.stopPropagation();
+        listener?.(event);
+      },
+      { capture: true, passive: true },
+    );
+  let start, last;
+  intercept("wheel");
+  intercept("touchend");
+  intercept("touchstart", ({ touches }) => (start = last = touches[0]));
+  intercept("touchmove", ({ touches: [touch] }) => {
+    const sideways = Math.abs(touch.clientX - start.clientX) > Math.abs(touch.clientY - start.clientY);
+    if (sideways && element.layout?.scene) turn(element, (last.clientX - touch.clientX) * RADIANS_A_PIXEL);
+    last = touch;
+  });
+}
+
+function turn(element, angle) {
+  const { camera } = element.layout.scene;
+  const { x, y, z } = camera.eye;
+  const eye = { x: x * Math.cos(angle) - y * Math.sin(angle), y: x * Math.sin(angle) + y * Math.cos(angle), z };
+  window.Plotly.relayout(element, { "scene.camera": { ...camera, eye } });
+}
 
 // Plotly remembers only the turns made on a plot itself, so shared cameras are kept here.
 const cameras = (window.ubssCameras ??= {});
@@ -60,17 +98,19 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (!element) {
     element = parentElement.appendChild(Object.assign(document.createElement("div"), { className: "ubss-plot" }));
     element.dataset.key = data.key;
+    leaveScrollingToThePage(element);
   }
   element.style.height = `${data.height}px`;
   loadPlotly().then(async (Plotly) => {
     const { data: traces, layout = {} } = JSON.parse(data.figure);
+    const options = config(element, layout); // before a shared camera replaces the figure's own
     const shared = layout.scene && data.camera;
     if (shared) {
       element.dataset.camera = shared;
       layout.scene.camera = structuredClone(cameras[shared] ?? layout.scene.camera);
     }
     element.stopPlaying?.();
-    await Plotly.react(element, traces, { uirevision: "kept", ...layout, template: template(element, data.colours) }, CONFIG);
+    await Plotly.react(element, traces, { uirevision: "kept", ...layout, template: template(element, data.colours) }, options);
     if (shared) shareCamera(element, shared);
     element.removeAllListeners("plotly_click");
     if (data.picks) {
