@@ -1,9 +1,11 @@
 """The router. Start it with `ubss app` or `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from pages.listening.routes import MIDDLEWARE
 from pages.listening.routes import ROUTES as LISTENING_ROUTES
+from pages.ui.belongings import OwnerCookie
 from pages.ui.routes import ROUTES as COMPONENT_ROUTES
 from ubss_core.base.paths import APP_ROOT
 
@@ -20,27 +22,44 @@ PAGES = {
     "papers": "Papers",
     "listening_test": "Listening test",
 }
-WITHOUT_SCENE = ("Geometry", "Papers", "Listening test")
+ADDRESSES = {name: "" if name == "home" else name.replace("_", "-") for name in PAGES}
+WITHOUT_SCENE = ("Geometry", "Lessons", "Papers", "Listening test")
 
 
 def main() -> None:
-    # The numerics load with the first visit, not before the server is up.
-    from pages.sections import pinned
-    from pages.ui import frame, warm_up
-
     pages = [
         st.Page(
             APP_ROOT / "pages" / f"{name}.py",
             title=title,
-            url_path=name.replace("_", "-"),
+            url_path=ADDRESSES[name] or None,
             default=name == "home",
         )
         for name, title in PAGES.items()
     ]
     page = st.navigation(pages, position="top")
-    frame.show(page, pinned.show if page.title not in WITHOUT_SCENE else lambda: None)
+    # Noted first: on a cold server the imports take seconds, and a click on another page clears the address.
+    query = {name: st.query_params.get_all(name) for name in st.query_params}
+    link, linked_page = st.session_state.setdefault("link", (query, page.url_path))
+
+    # The numerics load with the first visit, not before the server is up.
+    from pages.sections import missing_audio, pinned
+    from pages.ui import frame, state, warm_up
+
+    state.start(page.url_path, link, linked_page)
+    with frame.around(page):
+        if page.title in WITHOUT_SCENE:
+            page.run()
+        elif missing_audio.missing():
+            missing_audio.show()
+        else:
+            page.run()
+            pinned.show()
     warm_up.start()
 
 
 # With a callable, a deep link on a cold server goes through main() instead of Streamlit's pages/ lookup.
-app = st.App(main, routes=[*COMPONENT_ROUTES, *LISTENING_ROUTES], middleware=MIDDLEWARE)
+app = st.App(
+    main,
+    routes=[*COMPONENT_ROUTES, *LISTENING_ROUTES],
+    middleware=[*MIDDLEWARE, Middleware(OwnerCookie, pages=set(ADDRESSES.values()))],
+)

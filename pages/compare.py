@@ -3,60 +3,64 @@
 import streamlit as st
 
 from pages.figures.compare import bars
-from pages.sections import scores, why_variances
+from pages.sections import doubts, scores, why_variances
 from pages.ui import controls, frame, state
 from pages.ui.player import player
 from pages.ui.plot import plot
 from pages.ui.tracks import method_tracks, source_picker
+from pages.ui.widgets import mirror
 from ubss_core.base.errors import InputError
 from ubss_core.methods import SEPARATORS
 from ubss_core.scenes.arguments import run_key, uses_true_matrix
 from ubss_core.studio import comparison, snippets
+from ubss_core.studio.visit import Shown
 
+TRUE, SHARED, OWN = "True", "One shared estimate", "Each method's own"
 MATRICES = {
-    "True": {"true_matrix": True, "own_matrices": False},
-    "One shared estimate": {"true_matrix": False, "own_matrices": False},
-    "Each method's own": {"own_matrices": True},
+    TRUE: {"true_matrix": True, "own_matrices": False},
+    SHARED: {"true_matrix": False, "own_matrices": False},
+    OWN: {"own_matrices": True},
 }
 
 settings = frame.header("Same channels, different guesses")
+state.declare(Shown(settings, comparison=True))
 wanted = comparison.compared_runs(settings)
-st.pills(
+if settings.own_matrices:
+    matrix = OWN
+elif uses_true_matrix(settings):
+    matrix = TRUE
+else:
+    matrix = SHARED
+mirror(
+    st.pills,
+    "compared",
     "Methods",
-    controls.offered_methods(),
+    list(wanted),
+    lambda names: state.update(compared=names or list(wanted)),  # the last one stays
+    options=controls.offered_methods(),
     selection_mode="multi",
-    key=controls.follow("compared", list(wanted)),
-    on_change=lambda: state.update(compared=st.session_state.compared or list(wanted)),
-    help="\n\n".join(f"`{name}`: {method.summary}." for name, method in SEPARATORS.items()),
+    help="\n\n".join(f"`{name}`: {SEPARATORS[name].summary}." for name in controls.offered_methods()),
 )
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-    offered = list(MATRICES)[bool(settings.recording) :]
-    chosen = offered[-1 if settings.own_matrices else 0 if uses_true_matrix(settings) else -2]
-    st.radio(
+    mirror(
+        st.radio,
+        "matrices",
         "Matrix",
-        offered,
+        matrix,
+        lambda name: state.update(**MATRICES[name]),
+        options=[SHARED, OWN] if settings.recording else list(MATRICES),
         horizontal=True,
-        key=controls.follow("matrices", chosen),
-        on_change=lambda: state.update(**MATRICES[st.session_state.matrices]),
     )
     with st.container(width=240):
-        controls.window_length(*wanted)
-    controls.advanced(wanted)
+        controls.window_length(*wanted.values())
+    controls.advanced(wanted, uses_estimator=matrix == SHARED)
 
-runs, warnings = {}, []
-for name, run in wanted.items():
-    try:
-        outcome = frame.outcome(run)
-    except InputError as error:  # one method's estimator may fail where the others' don't
-        warnings.append(f"{name} could not run. {error}")
-    else:
-        runs[name] = (run, outcome)
-        warnings += outcome.warnings
-frame.warn(dict.fromkeys(warnings))
-if not runs:
+outcomes, failures = frame.outcomes(wanted)
+doubts.show(wanted, outcomes, failures)
+if not outcomes:
     raise InputError("No chosen method ran on this scene. Pick another, or change the settings.")
 
-outcomes = {name: outcome for name, (_, outcome) in runs.items()}
+runs = {name: (wanted[name], outcome) for name, outcome in outcomes.items()}
 first = next(iter(outcomes.values()))
 chart, table = st.columns([2, 3], gap="large", vertical_alignment="center")
 with chart:
@@ -65,7 +69,7 @@ st.caption(
     "The `wiener` methods choose their own windows; all others share the STFT above. "
     "Oracles are shown the true sources, but only in that one STFT, so a method with several can pass them."
 )
-index = source_picker(first.names, "compare-source")
+index = source_picker(first.names)
 identity = (index, *(run_key(run) for run, _ in runs.values()))
 player(method_tracks(outcomes, index), first.scene.sample_rate, "compare", identity=identity)
 with table:  # last, because BSS Eval takes longer than all the rest

@@ -10,6 +10,7 @@ from pages.ui.plot import play_button, plot
 from pages.ui.text import for_markdown, swatch
 from ubss_core import metrics
 from ubss_core.base.errors import InputError
+from ubss_core.nullspace.paper_2009 import DETECTING
 from ubss_core.scenes.runs import source_names
 from ubss_core.separation import doubts
 from ubss_core.studio import detection, snippets, stages
@@ -34,7 +35,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
 with play:
     play_button("detect-picked", "Sweep ε", *figures.collapse(found, axes))
 
-estimate, matrix, refusal = None, None, state.refusal("epsilon")
+estimate, matrix, refusal = None, None, state.refusal(sections.TOO_SMALL)
 try:
     with frame.working("Estimating the matrix…") as progress:
         estimate = stages.estimate_matrix(settings, uploads, progress)
@@ -76,7 +77,9 @@ if truth is not None:
     legend += " **Lines** and colours are the truth, which it never saw; a grey dot holds several sources."
 if settings.mixing_method != tester:
     legend += " That estimator doesn't use ε, so the rings stay still."
-st.caption(legend + " Drag either picture to turn both." * (len(axes) == 3))
+if len(axes) == 3:
+    legend += " Drag either picture to turn both."
+st.caption(legend)
 
 st.header("Where one source sounds, the channels' ratio is real", anchor=False)
 words, where = st.columns([2, 3], gap="large")
@@ -99,7 +102,7 @@ with left:
 if matrix is not None:
     st.header("The lines are the matrix's columns", anchor=False)
     sections.matrices(names, matrix, truth)
-frame.footer(snippets.detect(settings), next_page=("learn", "Next: learn what the sources are like"))
+frame.footer(snippets.detect(settings), ("learn", "Next: learn what the sources are like"), DETECTING)
 with right:  # last, since it is the slowest
     if truth is None:
         st.markdown(

@@ -1,11 +1,13 @@
 """Geometry: three sources, two channels, and the line of everything that explains one sample."""
 
+import numpy as np
 import streamlit as st
 
 from pages.figures import geometry as figures
-from pages.ui import frame
-from pages.ui.controls import IN_LINK
+from pages.ui import frame, view
 from pages.ui.plot import plot
+from pages.ui.text import signed
+from ubss_core.base.arrays import Array
 from ubss_core.nullspace.ggd import Ggd
 from ubss_core.scenes.matrices import table_1
 from ubss_core.studio import geometry
@@ -24,26 +26,47 @@ st.markdown(
 
 
 def shape(beta: float) -> str:
-    return f"{beta:g}".replace("-", "−") + (f" ({SHAPES[beta]})" if beta in SHAPES else "")
+    return signed(beta, "g") + (f" ({SHAPES[beta]})" if beta in SHAPES else "")
+
+
+def bracketed(values: Array) -> str:
+    """LaTeX for a matrix, or for a vector as a column."""
+    rows = np.round(values.reshape(len(values), -1), 2) + 0  # adding 0 turns −0 into 0
+    body = r" \\ ".join(" & ".join(f"{entry:.2f}" for entry in row) for row in rows)
+    return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
 
 
 left, middle, right = st.columns(3, gap="medium")
-beta = left.select_slider("Shape β of the sources", BETAS, 2.0, shape, "view-shape", **IN_LINK)
-variance = middle.select_slider(
-    "Variance σ² of source 3", VARIANCES, 1.0, "{:g}".format, "view-variance", **IN_LINK
-)
-sample = right.slider("Sample", 1, 100, FIRST_SAMPLE, key="view-sample", **IN_LINK)
+with left:
+    beta = view.choice(st.select_slider, "shape", "Shape β of the sources", BETAS, 2.0, shape)
+with middle:
+    variance = view.choice(
+        st.select_slider, "variance", "Variance σ² of source 3", VARIANCES, 1.0, "{:g}".format
+    )
+with right:
+    sample = view.slider("sample", "Sample", 1, 100, FIRST_SAMPLE)
 
 variances = [1.0, 1.0, variance]
-trials = remember(
-    ("geometry", beta, variance), lambda: geometry.draw_trials(table_1(3), Ggd.of(beta, variances))
-)
+matrix = table_1(3)
+trials = remember(("geometry", beta, variance), lambda: geometry.draw_trials(matrix, Ggd.of(beta, variances)))
 line, sirs = geometry.line_of(trials, sample - 1), trials.sirs
+printed = {
+    "x": matrix @ line.origin,
+    "A": matrix,
+    "A^+x": line.origin,
+    "V": line.direction,
+    r"\text{true } s": line.at([line.truth]),
+}
+with st.container(
+    horizontal=True, horizontal_alignment="distribute", vertical_alignment="center", key="printed"
+):
+    for symbol, values in printed.items():
+        st.markdown(f"${symbol} = {bracketed(values)}$", width="content")
 space, curve = st.columns(2)
 with space:
-    plot(figures.source_space(line), "source-space", height=420)
+    plot(figures.source_space(line), "source-space", height=370)
 with curve:
-    plot(figures.posterior(line), "posterior", height=420)
+    plot(figures.posterior(line), "posterior", height=370)
 
 if beta < 0:
     claim = "l1 fails on sub-Gaussian sources"
@@ -75,9 +98,9 @@ words.caption(
 )
 with bars:
     plot(figures.scores(sirs), "answers", height=220)
-frame.show_code(f"""from ubss_core import geometry
-from ubss_core.ggd import Ggd
+frame.show_code(f"""from ubss_core.nullspace.ggd import Ggd
 from ubss_core.scenes.matrices import table_1
+from ubss_core.studio import geometry
 
 trials = geometry.draw_trials(table_1(3), Ggd.of({beta}, {variances}))
 print(trials.sirs)

@@ -3,19 +3,18 @@
 import streamlit as st
 
 from pages.sections import learn_2006, learn_2009
-from pages.ui import frame
-from pages.ui.controls import IN_LINK
+from pages.ui import frame, view
 
 PAPERS = {"2009: β and σ² by EM": learn_2009, "2006: exponents": learn_2006}
 
 settings = frame.header("The mixtures reveal each source's shape and size")
-paper = st.segmented_control(
+paper = view.choice(
+    st.segmented_control,
+    "paper",
     "Paper",
-    PAPERS,
-    default=next(iter(PAPERS)),
+    list(PAPERS),
+    next(iter(PAPERS)),
     required=True,
     label_visibility="collapsed",
-    key="view-paper",
-    **IN_LINK,
 )
 PAPERS[paper].show(settings)

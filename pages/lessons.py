@@ -4,24 +4,30 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.ui import frame, reminder, state
-from pages.ui.controls import IN_LINK
+from pages.ui import frame, state, view
 from pages.ui.player import player
 from pages.ui.tracks import source_tracks
 from ubss_core.scenes.arguments import run_key
 from ubss_core.studio.lessons import LESSONS
+from ubss_core.studio.visit import Shown
+
+
+def numbered(name: str) -> str:
+    return f"{list(LESSONS).index(name) + 1} · {LESSONS[name].title}"
+
 
 frame.header("Break it, and learn why", scene=False)
 menu, body = st.columns([1, 3], gap="large")
-numbers = {name: number for number, name in enumerate(LESSONS, 1)}
-name = menu.radio(
-    "Lesson",
-    list(LESSONS),
-    format_func=lambda name: f"{numbers[name]} · {LESSONS[name].title}",
-    key="view-lesson",
-    **IN_LINK,
-    label_visibility="collapsed",
-)
+with menu:
+    name = view.choice(
+        st.radio,
+        "lesson",
+        "Lesson",
+        list(LESSONS),
+        next(iter(LESSONS)),
+        numbered,
+        label_visibility="collapsed",
+    )
 lesson, first = LESSONS[name], next(iter(LESSONS[name].scenes))
 
 with body:
@@ -35,11 +41,12 @@ with body:
                 f"Open “{label}” in {lesson.page.title()}",
                 type="primary",
                 icon=":material/arrow_forward:",
-                help=f"It replaces your scene, and pins “{first}” to compare with.",
+                help=f"It replaces your scene, and pins “{first}” to compare with. Undo brings yours back.",
             ):
-                state.pin(lesson.before)
-                state.load(settings)
-                reminder.leave(f"**{lesson.question}** {lesson.look}")
+                opened = replace(state.visit(), settings=settings, pinned=Shown(lesson.before))
+                # Learn must open on EM's last step, and Separate on the source that the lesson is about.
+                source = (str(lesson.source + 1),)
+                state.go_to(opened.viewing({"note": (name,), "source": source, "paper": (), "step": ()}))
                 st.switch_page(f"pages/{lesson.page}.py")
     with st.expander("The answer", key=f"answer-{name}"):
         st.markdown(lesson.answer)

@@ -1,16 +1,13 @@
 """Separate: hear each estimate against its original, with its scores."""
 
-from functools import partial
-
 import streamlit as st
 
-from pages.sections import scores, whole_file, why_variances
+from pages.sections import downloads, scores, whole_file, why_variances
 from pages.ui import controls, frame
 from pages.ui.player import player
 from pages.ui.text import decibels
-from pages.ui.tracks import anatomy_tracks, source_picker
-from ubss_core.files import wav_bytes
-from ubss_core.scenes.arguments import run_key
+from pages.ui.tracks import anatomy_tracks, estimates, source_picker
+from ubss_core.scenes.arguments import run_key, uses_true_matrix
 from ubss_core.studio import snippets
 
 settings = frame.header("Separating is choosing among solutions")
@@ -18,23 +15,23 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     with st.container(width=200):
         controls.method()
     with st.container(width=240):
-        controls.window_length(settings.method)
+        controls.window_length(settings)
     with st.container(width="content"):
         controls.true_matrix()
-    controls.advanced([settings.method])
+    controls.advanced([settings.method], uses_estimator=not uses_true_matrix(settings))
     overall = st.empty()
 
 outcome = frame.outcome(settings)
 frame.warn(outcome.warnings)
 if outcome.scores:
     overall.metric("SIR, all sources", decibels(outcome.scores.sir), help=scores.SIR_HELP, width="content")
-index, rate = source_picker(outcome.names, "separate-source"), outcome.scene.sample_rate
+index, rate = source_picker(outcome.names), outcome.scene.sample_rate
 player(anatomy_tracks(outcome, index), rate, "separate", identity=(run_key(settings), index))
-frame.downloads(
-    {f"source_{i + 1}.wav": partial(wav_bytes, s, rate) for i, s in enumerate(outcome.separation.sources)}
-)
+downloads.one_by_one("estimate", outcome.names, estimates(outcome), rate)
+if outcome.scene.sources is not None:
+    downloads.one_by_one("original", outcome.names, outcome.scene.sources, rate)
 if settings.recording:
-    whole_file.show(settings)
+    whole_file.show(settings, len(outcome.names))
 else:
     st.header("The channels fix everything but the nullspace", anchor=False)
     words, table = st.columns([2, 3], gap="large")

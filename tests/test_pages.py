@@ -1,12 +1,15 @@
 """The pages' Python, without a browser."""
 
 from pathlib import Path
+from urllib.parse import parse_qs
 
 import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
 import app
+from pages.ui import belongings
+from pages.ui.state import Tab
 from ubss_core import Settings
 from ubss_core.base.paths import APP_ROOT
 from ubss_core.scenes import resizing
@@ -14,6 +17,7 @@ from ubss_core.scenes.matrices import table_1
 from ubss_core.scenes.sources import CLIPS
 from ubss_core.scenes.uploads import Upload
 from ubss_core.studio import editing
+from ubss_core.studio.visit import Visit
 
 BRIEF = Settings().changed(seconds=1.5, n_iter=3, compared=["l1", "mask", "oracle-mask"])
 SCENE_PAGES = ["home", "mix", "detect", "learn", "separate", "compare"]
@@ -29,11 +33,15 @@ def surroundings(tmp_path, monkeypatch):
     monkeypatch.setenv("UBSS_DATA_DIR", str(tmp_path))
 
 
-def opened(page, settings=BRIEF, uploads=()):
+def opened(page, settings=BRIEF, uploads=(), link=None):
     visit = AppTest.from_file(str(Path(__file__).with_name("pages_entry.py")), default_timeout=120)
-    state = {"settings": settings, "previous": Settings(), "errors": {}, "pinned": None}
-    for name, value in (state | {"uploads": {upload.key: upload for upload in uploads}}).items():
-        visit.session_state[name] = value
+    if link:
+        visit.session_state.link = (parse_qs(link), page)
+    else:
+        visit.session_state.tab = Tab(Visit(settings))
+    visit.session_state.owner = "tester"
+    for upload in uploads:
+        belongings._shelf.put("tester", upload.key, upload, upload.samples.nbytes)
     if page != "home":
         visit.run().switch_page(str(APP_ROOT / "pages" / f"{page}.py"))
     assert not visit.run().exception
@@ -79,23 +87,56 @@ def test_pages_work_without_ground_truth(page, speech):
 def test_a_bad_cell_gets_a_message_and_the_settings_stay(page, cells, message):
     visit = opened(page)
     for key, text in cells.items():
-        visit.text_input(key).set_value(text)
+        visit.text_input(f"{page}-{key}").set_value(text)
     assert message in visit.run().error[0].value.replace("\\", "")
-    assert visit.session_state.settings == BRIEF
-    assert all(visit.text_input(key).value == text for key, text in cells.items())
+    assert visit.session_state.tab.visit.settings == BRIEF
+    assert all(visit.text_input(f"{page}-{key}").value == text for key, text in cells.items())
 
 
 @pytest.mark.parametrize("page", ["home", "detect", "learn", "separate"])
 def test_an_epsilon_that_picks_nothing_is_explained(page):
     visit = opened(page, BRIEF.changed(epsilon=1e-12, snr_db=20))
     assert "ε" in visit.error[0].value
-    assert visit.session_state.settings.epsilon == 1e-12
+    assert visit.session_state.tab.visit.settings.epsilon == 1e-12
+
+
+@pytest.mark.parametrize(
+    ("page", "link", "values"),
+    [
+        (
+            "explore",
+            "view-first=SNR+%28dB%29&view-snr_db=10%2C+20&view-second=EM+iterations&view-n_iter=1"
+            "&view-methods=ggd-mmse&view-methods=l1&view-seeds=1&view-shuffle=false",
+            {
+                "first": "snr_db",
+                "snr_db": "10, 20",
+                "methods": ["ggd-mmse", "l1"],
+                "seeds": 1,
+                "shuffle": False,
+            },
+        ),
+        (
+            "geometry",
+            "view-sample=100&view-shape=%E2%88%920.9+%28nearly+uniform%29&view-variance=0.05",
+            {"sample": 100, "shape": -0.9, "variance": 0.05},
+        ),
+        ("learn", "view-paper=2006%3A+exponents", {"paper": "2006: exponents"}),
+        (
+            "geometry",
+            "view-sample=nan&view-shape=7&view-variance=",
+            {"sample": 19, "shape": 2, "variance": 1},
+        ),
+    ],
+)
+def test_a_version_1_link_sets_a_pages_own_controls(page, link, values):
+    visit = opened(page, link=f"v=1&seconds=0.5&epsilon=0.1&{link}")
+    assert {name: visit.session_state[f"{page}-view-{name}"] for name in values} == values
 
 
 def test_a_preset_replaces_earlier_edits():
     visit = opened("mix")
-    visit.text_input("matrix-0-0").set_value("2,75").run()
-    assert visit.session_state.settings.matrix[0][0] == 2.75
+    visit.text_input("mix-matrix-0-0").set_value("2,75").run()
+    assert visit.session_state.tab.visit.settings.matrix[0][0] == 2.75
     next(button for button in visit.button if "Table 1" in button.label).click().run()
-    np.testing.assert_allclose(visit.session_state.settings.matrix, table_1(4), atol=1e-4)
-    assert visit.text_input("matrix-0-0").value == "0.866"
+    np.testing.assert_allclose(visit.session_state.tab.visit.settings.matrix, table_1(4), atol=1e-4)
+    assert visit.text_input("mix-matrix-0-0").value == "0.866"

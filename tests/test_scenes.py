@@ -14,9 +14,10 @@ from hypothesis import strategies as st
 
 import ubss_core as ubss
 from ubss_core import InputError, Settings
+from ubss_core.experiments.sweeps import Sweep
 from ubss_core.scenes import links, resizing
 from ubss_core.scenes.uploads import Upload
-from ubss_core.studio import cache, editing, snippets, stages
+from ubss_core.studio import cache, editing, learning, snippets, stages
 
 STORED = Path(__file__).parent / "stored"
 BRIEF = Settings().changed(seconds=1.5)
@@ -141,6 +142,31 @@ def test_the_code_on_a_page_gives_the_pages_numbers(chosen, capsys):
     if chosen.method == "ggd-mmse":
         exec(snippets.learn(chosen), names := {})
         np.testing.assert_array_equal(names["result"].model.beta, outcome.separation.model.beta)
+
+
+@pytest.mark.parametrize("uploaded", [False, True])
+def test_explores_code_gives_its_numbers(uploaded, speech, tmp_path, monkeypatch):
+    own = Upload("mine", speech.sources[[3]], 16_000)
+    chosen, uploads = BRIEF, {own.key: own}
+    if uploaded:
+        chosen = BRIEF.changed(**editing.with_own_sources(BRIEF, [own.key]) | {"start": 1})
+    plan = Sweep.plan({"snr_db": [20]}, chosen.changed(true_matrix=True), ["l1"], seeds=1)
+    monkeypatch.chdir(tmp_path)
+    ubss.write_wav(tmp_path / "sources.wav", stages.build_scene(chosen, uploads).sources, 16_000)
+    exec(snippets.sweep(plan), names := {})
+    shown = stages.sweep_figures(plan.settings_at(plan.points[0]), uploads)
+    assert names["table"]["sir_db"].item() == pytest.approx(shown.sir_db, abs=1e-3)
+
+
+@pytest.mark.parametrize("sources", ["speech", "sub- and super-Gaussian"])
+def test_from_the_far_start_both_curves_travel_and_the_sound_improves(sources):
+    usual = BRIEF.changed(**editing.with_set(BRIEF, sources))
+    far = learning.from_far(usual, {})
+    end = stages.run(far)
+    beta, variance = end.separation.model.beta, end.separation.model.variance
+    assert np.abs(beta[-1] - beta[0]).max() > 3 and np.abs(np.log2(variance[-1] / variance[0])).min() > 0.5
+    assert end.scores.sir > stages.run(far.changed(n_iter=0)).scores.sir + 4
+    assert end.scores.sir == pytest.approx(stages.run(usual).scores.sir, abs=1)
 
 
 def test_a_stage_is_recomputed_only_for_settings_that_it_reads():

@@ -2,6 +2,7 @@
 
 const { Switcher } = await import(new URL("ui/switcher.js", location.href));
 
+const NUMBER_KEYS = 9;
 const SHADES = [[4, 4, 20], [66, 15, 104], [165, 44, 96], [243, 120, 25], [252, 250, 170]];
 const PALETTE = Uint32Array.from({ length: 256 }, (_, level) => {
   const place = (level / 256) * (SHADES.length - 1);
@@ -63,7 +64,6 @@ class Player {
     this.clock = add(transport, "span", "ubss-clock");
     add(transport, "span", "ubss-hint", { textContent: "Click a sound to switch to it, or press its number" });
     this.list = add(this.root, "div", "ubss-player");
-    this.root.onkeydown = ({ key }) => this.cards[key - 1] && this.play(key - 1);
     this.selected = 0;
     this.resumeAt = 0;
   }
@@ -104,7 +104,9 @@ class Player {
       card.onclick = () => (index === this.selected ? this.toggle() : this.play(index));
       card.style.setProperty("--colour", track.colour);
       const title = add(card, "span", "ubss-title");
-      add(title, "span", "ubss-label", { textContent: track.label });
+      const name = add(title, "span", "ubss-name");
+      if (index < NUMBER_KEYS) add(name, "kbd", "ubss-key", { textContent: index + 1, ariaHidden: true });
+      add(name, "span", "ubss-label", { textContent: track.label });
       add(title, "span", "ubss-note", { textContent: track.note });
       const pictures = add(card, "span", "ubss-pictures");
       if (picture) drawSpectrogram(pictures, track.levels, this.sounds);
@@ -117,6 +119,7 @@ class Player {
     for (const { player } of document.querySelectorAll(".ubss-player")) {
       if (player !== this && player?.playing) player.toggle();
     }
+    if (navigator.audioSession) navigator.audioSession.type = "playback"; // or iOS's silent switch mutes it
     if (!this.switcher) this.connect();
     this.context.resume();
     this.selected = index;
@@ -169,9 +172,23 @@ class Player {
   }
 }
 
+// A number goes to the player that has the focus, or else to the first one in sight.
+function pressNumber(event) {
+  const typing = event.target.matches("textarea, input:not([type=range], [type=radio], [type=checkbox])");
+  if (typing || event.ctrlKey || event.metaKey || event.altKey || !/^[1-9]$/.test(event.key)) return;
+  const roots = [...document.querySelectorAll(".ubss-player")].filter((root) => root.player);
+  const inSight = roots.filter((root) => {
+    const { top, bottom } = root.getBoundingClientRect();
+    return bottom > 0 && top < innerHeight;
+  });
+  const root = inSight.find((root) => root.contains(event.target)) ?? inSight[0] ?? roots.find((root) => root.player.playing);
+  if (root?.player.cards[event.key - 1]) root.player.play(event.key - 1);
+}
+
 export default function ({ data, parentElement }) {
   const player = parentElement.querySelector(".ubss-player")?.player ?? new Player(parentElement);
   player.load(unpack(data));
+  document.onkeydown = pressNumber;
   return () =>
     setTimeout(() => {
       if (player.root.isConnected) return;

@@ -70,13 +70,13 @@ def collapse(found: Detection, axes: Sequence[int]) -> tuple[dict[str, Any], lis
     ranks = np.arange(total)
     first, last = np.searchsorted(-counts, -found.lots), np.searchsorted(-counts, -ranks) - 1
     drawn = np.flatnonzero(first <= last)
+    if not len(drawn):
+        return {}, []
     spans = {
         "first": np.tile(first[drawn], 2).astype(np.uint8),
         "last": np.tile(last[drawn], 2).astype(np.uint8),
     }
-    return _dots(found, drawn, axes) | spans, [_title(found, epsilon) for epsilon in epsilons] * bool(
-        len(drawn)
-    )
+    return _dots(found, drawn, axes) | spans, [_title(found, epsilon) for epsilon in epsilons]
 
 
 def plane(found: Detection, epsilon: float) -> Figure:
@@ -133,7 +133,7 @@ def yields(found: Detection, epsilon: float) -> Figure:
 def _against_epsilon(
     x: Sequence[float], y: Sequence[Any], epsilon: float, title: str, y_axis: Figure, shape: str
 ) -> Figure:
-    marker = {"size": [14 * (e == epsilon) for e in x], "opacity": 1}
+    marker = {"size": [14 if e == epsilon else 0 for e in x], "opacity": 1}
     tip = f"ε = %{{x:.2g}}: %{{y:{shape}}}<extra></extra>"
     trace = {"x": x, "y": y, "mode": "lines+markers", "line": {"color": ACCENT}, "marker": marker}
     layout = {"title": {"text": title}, "xaxis": EPSILON_AXIS, "yaxis": y_axis}

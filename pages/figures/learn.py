@@ -19,19 +19,23 @@ def curves(learned: Learned, truth: Ggd | None, names: Sequence[str], n_iter: in
     traces = []
     for field, axis in (("beta", "y"), ("variance", "y2")):
         for i, name in enumerate(names):
-            style = {"yaxis": axis, "name": for_plot(name), "line": {"color": COLOURS[i], "width": 3}}
-            traces.append(style | {"y": getattr(learned, field)[:, i], "mode": "lines+markers"})
+            style = {"yaxis": axis, "name": for_plot(name), "legendgroup": str(i), "showlegend": False}
+            solid = {"mode": "lines+markers", "line": {"color": COLOURS[i], "width": 3}}
+            traces.append(style | solid | {"y": getattr(learned, field)[:, i], "showlegend": field == "beta"})
             if truth is not None:
                 dotted = {"mode": "lines", "line": {"color": COLOURS[i], "dash": "dot"}, "hoverinfo": "y"}
                 traces.append(
                     style | dotted | {"x": [0, max(n_iter, 1)], "y": [getattr(truth, field)[i]] * 2}
                 )
+    if truth is not None:  # one entry in the legend stands for all the dotted lines
+        dotted = {"mode": "lines", "line": {"color": NEUTRAL, "dash": "dot"}}
+        traces.append(dotted | {"x": [None], "y": [None], "name": "True, never seen"})
     wide = learned.variance.max() > 20 * learned.variance.min()
     scale = (
         {"type": "log", "exponentformat": "power"} if wide else {"range": [0, 1.25 * learned.variance.max()]}
     )
     layout = {
-        "showlegend": False,
+        "showlegend": True,
         "margin": {"t": 8},
         "xaxis": {
             "title": {"text": "Iteration"},

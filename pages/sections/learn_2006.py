@@ -11,7 +11,8 @@ from ubss_core.mixing.natural_gradient import BATCH
 from ubss_core.scenes.matrices import table_1
 from ubss_core.scenes.runs import source_names
 from ubss_core.scenes.settings import Settings
-from ubss_core.studio import snippets, stages
+from ubss_core.studio import editing, snippets, stages
+from ubss_core.studio.visit import Shown
 
 METHOD = {"mixing_method": "natural-gradient", "method": "ggd-map", "true_matrix": False}
 TABLE_2 = {
@@ -29,7 +30,8 @@ def show(settings: Settings) -> None:
         r"$\sum_i |s_i|^{p_i}$, set each $p_i$ by that source's kurtosis, and turn the columns by "
         r"$\Delta A = -A\,(\varphi(\hat s)\,\hat s^T + I)$."
     )
-    own = settings.changed(**METHOD)
+    own = editing.applied(settings, METHOD)
+    state.declare(Shown(own))
     with frame.working("Learning the matrix…") as progress:
         estimate = stages.estimate_matrix(own, state.uploads(), progress)
     frame.warn(estimate.warnings)
@@ -58,8 +60,8 @@ def show(settings: Settings) -> None:
             controls.exponent_rule()
         st.button(
             "Another random start",
-            on_click=state.load,
-            args=(settings.changed(seed=(settings.seed + 1) % 2**31),),
+            on_click=state.update,
+            kwargs={"seed": (settings.seed + 1) % 2**31},
         )
         st.button(
             "Load the paper's sub-Gaussian scene",

@@ -1,12 +1,13 @@
 """The 2009 paper's EM: initial values, learning curves (Fig. 6), fitted densities and shapes (Fig. 4)."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
 
 from pages.figures import learn as figures
-from pages.ui import controls, frame, state
+from pages.ui import controls, frame, state, view
 from pages.ui.grid import number_grid
 from pages.ui.live_plot import LivePlot
 from pages.ui.player import player
@@ -14,21 +15,32 @@ from pages.ui.plot import plot
 from pages.ui.text import decibels, swatch
 from pages.ui.tracks import source_tracks
 from ubss_core.base.arrays import Array
-from ubss_core.base.errors import InputError
 from ubss_core.nullspace.ggd import MAX_BETA, Ggd
+from ubss_core.nullspace.paper_2009 import LEARNING
 from ubss_core.scenes.arguments import run_key
 from ubss_core.scenes.runs import Outcome, source_names
 from ubss_core.scenes.settings import Settings
 from ubss_core.separators.ggd_mmse import Learned
 from ubss_core.studio import learning, snippets, stages
 from ubss_core.studio.cache import remember
+from ubss_core.studio.editing import NO_START
+from ubss_core.studio.visit import FAR_START, USUAL_START, Shown
 
 SLOW_RUN_SECONDS = 3  # "Run EM" is paced to last this long, so that a class can follow it
 REDRAW_SECONDS = 0.15
+FEWEST_PACED_STEPS = 8  # or each step of a short run would stand still for seconds
+NAMED_STARTS = {
+    FAR_START: ("Far start", "Gaussian sources of unequal loudness, so that EM has something to learn."),
+    USUAL_START: (
+        "Usual start",
+        "Peaked sources of equal loudness, as on the other pages. For audio, nearly right.",
+    ),
+}
 
 
 def show(shared: Settings) -> None:
     settings = shared.changed(method="ggd-mmse", per_band=False)
+    start = _start_of(shared)
     left, right = st.columns([2, 3], gap="large")
     with left:
         st.markdown(
@@ -39,8 +51,13 @@ def show(shared: Settings) -> None:
         with st.container(horizontal=True, gap="xsmall"):
             slowly = st.button("Run EM", type="primary", icon=":material/play_arrow:")
             buttons = st.container(horizontal=True, gap="xsmall", width="content")
-        controls.steps("n_iter", "Iterations", (0, 1, 2, 3, 5, 8, 12, 20, 30, 50), str)
+        controls.steps("n_iter", "Iterations", (0, 1, 2, 3, 5, 8, 12, 20, 30, 50), str, _set_iterations)
         controls.true_matrix()
+    if start == FAR_START:
+        with frame.working("Estimating the matrix…") as progress:
+            settings = learning.from_far(settings, state.uploads(), progress)
+    step = view.number("step", 0, settings.n_iter, settings.n_iter)
+    state.declare(Shown(settings.changed(n_iter=step)))
     with right:
         outcome = _run_and_draw(settings, slowly)
     learned: Learned = outcome.separation.model
@@ -49,14 +66,22 @@ def show(shared: Settings) -> None:
         number_grid(
             "start", np.array([learned.beta[0], learned.variance[0]]), ["β", "σ²"], headings, _start_from
         )
+    for name, (label, tip) in NAMED_STARTS.items():
+        buttons.button(label, on_click=_start_at, args=(name,), help=tip, disabled=name == start)
     buttons.button("Random start", on_click=_start_randomly, args=(learned.at(),))
-    buttons.button("Default", on_click=state.update, kwargs={"beta_init": None, "variance_init": None})
     frame.warn(outcome.warnings)
 
     st.header("As the densities fit, the sources come apart", anchor=False)
     _step(settings, outcome)
     _shapes()
-    frame.footer(snippets.learn(settings), next_page=("separate", "Next: use the densities to separate"))
+    frame.footer(snippets.learn(settings), ("separate", "Next: use the densities to separate"), LEARNING)
+
+
+def _start_of(settings: Settings) -> str | None:
+    """One of `NAMED_STARTS`, or None if the settings have initial values."""
+    if settings.beta_init or settings.variance_init:
+        return None
+    return view.chosen("start", NAMED_STARTS, FAR_START)
 
 
 def _run_and_draw(settings: Settings, slowly: bool) -> Outcome:
@@ -72,14 +97,15 @@ def _run_and_draw(settings: Settings, slowly: bool) -> Outcome:
         nonlocal due
         if slowly or time.monotonic() > due:
             draw(learned)
-            time.sleep(slowly * SLOW_RUN_SECONDS / max(settings.n_iter, 8))
             due = time.monotonic() + REDRAW_SECONDS
+        if slowly:
+            time.sleep(SLOW_RUN_SECONDS / max(settings.n_iter, FEWEST_PACED_STEPS))
 
     with frame.working("Running EM…") as progress:
         run = stages.run_afresh if slowly else stages.run
         outcome = run(settings, state.uploads(), progress, on_iteration=watch)
     draw(outcome.separation.model)
-    notes = [] if scene.sources is None else ["Dotted: fitted to the true sources, which EM never sees."]
+    notes = []
     if outcome.separation.model.beta[-1].max() > 0.999 * MAX_BETA:
         notes += [f"β = {MAX_BETA:g} is the bound, not an estimate: exact zeros push β up without end."]
     st.caption(" ".join(notes))
@@ -90,7 +116,8 @@ def _step(settings: Settings, outcome: Outcome) -> None:
     learned: Learned = outcome.separation.model
     last, rate = settings.n_iter, outcome.scene.sample_rate
     slider, score = st.columns([4, 1], gap="large", vertical_alignment="center")
-    step = slider.slider("After iteration", 0, max(last, 1), last, disabled=not last, key=f"em-step-{last}")
+    with slider:  # Streamlit's slider needs two ends
+        step = min(view.slider("step", "After iteration", 0, max(last, 1), last, disabled=not last), last)
     frozen = settings if step == last else learning.frozen_at(settings, learned.at(step))
     then = frame.outcome(frozen)
     if then.scores:
@@ -116,16 +143,23 @@ def _shapes() -> None:
             "All these densities have σ² = 1 (eq. 11 and Fig. 4). A large β means mostly near-silence with "
             "rare large values, which is what the spectrum of a voice looks like."
         )
-        beta = st.slider("Try a β", -0.95, 10.0, 2.0, 0.05)
+        beta = view.slider("try-beta", "Try a β", -0.95, 10.0, 2.0, step=0.05)
     with picture:
         plot(figures.shapes(beta), "shapes", height=300)
 
 
+def _set_iterations(count: int) -> None:
+    state.go_to(replace(state.visit(), settings=state.settings().changed(n_iter=count)).viewing({"step": ()}))
+
+
+def _start_at(name: str) -> None:
+    state.go_to(
+        replace(state.visit(), settings=state.settings().changed(**NO_START)).viewing({"start": (name,)})
+    )
+
+
 def _start_from(values: Array) -> None:
-    try:
-        state.load(state.settings().changed(beta_init=values[0], variance_init=values[1]))
-    except InputError as error:
-        state.refuse("start", error)
+    state.load(state.settings().changed(beta_init=values[0], variance_init=values[1]))
 
 
 def _start_randomly(fitted: Ggd) -> None:

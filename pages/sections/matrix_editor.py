@@ -4,11 +4,13 @@ import numpy as np
 import streamlit as st
 
 from pages.figures.mix import directions
+from pages.sections import own_audio
 from pages.ui import controls, frame, state
 from pages.ui.grid import number_grid
 from pages.ui.plot import plot
-from pages.ui.text import swatch
-from ubss_core.base import limits
+from pages.ui.text import for_markdown, signed, swatch, table
+from pages.ui.uploader import uploader
+from ubss_core.base.arrays import Array
 from ubss_core.base.errors import InputError
 from ubss_core.files import parse_matrix
 from ubss_core.scenes.settings import Settings
@@ -25,7 +27,7 @@ def show(settings: Settings) -> None:
     with editor:
         rows = [f"Ch {i + 1}" for i in range(len(matrix))]
         headings = [swatch(i, name) for i, name in enumerate(names)]
-        number_grid("matrix", matrix, rows, headings, lambda typed: state.update(matrix=typed))
+        number_grid("matrix", matrix, rows, headings, _take)
         with st.container(horizontal=True, gap="xsmall"):
             for name, label in PRESETS.items():
                 tip = "Unit columns, with a condition number under 5" if name == "random" else None
@@ -38,10 +40,9 @@ def show(settings: Settings) -> None:
                 "snr_db", "Noise, as SNR", SNRS_DB, lambda db: "none" if db is None else f"{db:g} dB"
             )
         with length:
-            lengths = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, float(limits.MAX_EXCERPT_SECONDS))
-            controls.steps("seconds", "Length", lengths, "{:g} s".format)
+            own_audio.length_slider(settings)
         with seed:
-            controls.bound(st.number_input, "seed", "Seed", 0, 2**31 - 1)
+            controls.bound(st.number_input, "seed", "Seed", min_value=0, max_value=2**31 - 1)
     with picture:
         first, second, degrees = closest_pair(matrix)
         plot(directions(matrix, names), "directions", height=310)
@@ -56,24 +57,48 @@ def _condition(matrix: np.ndarray) -> str:
     return f"{condition:.1f}" if condition < 1e6 else "over a million (a channel adds nothing)"
 
 
-def _importer() -> None:
-    def take(key: str) -> None:
-        if content := st.session_state[key]:
-            try:
-                matrix = parse_matrix(content if isinstance(content, str) else content.getvalue())
-                state.load(state.settings().changed(**editing.with_matrix(state.settings(), matrix)))
-            except InputError as error:
-                state.refuse("import", error)
+def _take(matrix: Array) -> None:
+    state.load(state.settings().changed(matrix=matrix))
 
-    st.text_area(
-        "Cells from a spreadsheet, or MATLAB or NumPy",
-        placeholder="[1 0.5 0; 0 0.5 1]",
-        key="pasted",
-        on_change=take,
-        args=("pasted",),
-    )
-    st.button("Use this matrix", on_click=take, args=("pasted",))
-    st.file_uploader(
-        "Or a CSV or text file", key="loaded", on_change=take, args=("loaded",), max_upload_size=1
-    )
-    controls.problem("import")
+
+def _importer() -> None:
+    """What was read is shown first, since a label or a title could have been taken for numbers."""
+    preview = st.container()  # on top, where a short screen has it in sight
+    with st.form("pasted-matrix", border=False):
+        text = st.text_area("Cells from a spreadsheet, or MATLAB or NumPy", placeholder="[1 0.5 0; 0 0.5 1]")
+        if st.form_submit_button("Read it"):
+            _read("The text", text)
+    uploader("matrix-file", "Or a CSV or text file", _read_file, max_upload_size=1)
+    with preview:
+        _preview()
+
+
+def _preview() -> None:
+    origin, matrix, refusal = st.session_state.get("matrix-read", ("", None, None))
+    if refusal:
+        st.error(for_markdown(refusal))
+    if matrix is None:
+        return
+    n_channels, n_sources = matrix.shape
+    st.markdown(f"{for_markdown(origin)} reads as **{n_channels} channels × {n_sources} sources**:")
+    heads = ["", *(f"Source {i + 1}" for i in range(n_sources))]
+    rows = [[f"Ch {i + 1}", *(signed(entry, ".5g") for entry in row)] for i, row in enumerate(matrix)]
+    st.markdown(table(heads, rows))
+    if np.array_equal(matrix, state.settings().matrix):
+        st.success("This is the scene's matrix now.")
+    else:
+        st.button("Use this matrix", type="primary", on_click=state.edit, args=(editing.with_matrix, matrix))
+
+
+def _read_file(files: list) -> None:
+    _read(files[0].name, files[0].getvalue())
+
+
+def _read(origin: str, content: str | bytes) -> None:
+    try:
+        matrix = parse_matrix(content)
+        state.settings().changed(**editing.with_matrix(state.settings(), matrix))
+    except InputError as error:
+        st.session_state["matrix-read"] = (origin, None, str(error))
+    else:
+        st.session_state["matrix-read"] = (origin, matrix, None)

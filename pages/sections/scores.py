@@ -41,7 +41,8 @@ def per_method(runs: dict[str, tuple[Settings, Outcome]]) -> None:
         bss, truth = _bss(settings, outcome), outcome.scene.mixing
         if bss and outcome.scores and truth is not None:
             row["SIR (eq. 28)"] = outcome.scores.sir
-            row |= {name.upper(): np.ma.masked_invalid(values).mean() for name, values in vars(bss).items()}
+            for name, values in (("SDR", bss.sdr), ("SIR", bss.sir), ("SAR", bss.sar)):
+                row[name] = np.ma.masked_invalid(values).mean()
             if not settings.true_matrix or settings.own_matrices:
                 row["ε_A"] = metrics.mixing_error(truth, outcome.separation.mixing)
         rows.append(row | {"Time": outcome.seconds})

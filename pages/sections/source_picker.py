@@ -1,9 +1,12 @@
 """Which sounds are in the scene."""
 
+from functools import partial
+
 import streamlit as st
 
 from pages.ui import controls, state
 from pages.ui.text import swatch
+from pages.ui.widgets import mirror
 from ubss_core.base import limits
 from ubss_core.base.paths import ASSETS
 from ubss_core.scenes import resizing
@@ -18,26 +21,42 @@ def show(settings: Settings) -> None:
             ("Sources", len(settings.sources), limits.MAX_SOURCES, resizing.with_source_count),
             ("Channels", len(settings.matrix), limits.MAX_CHANNELS, resizing.with_channel_count),
         ):
-            key = controls.follow(f"count-{label}", count)
-            resize = lambda edit=edit, key=key: state.edit(edit, st.session_state[key])  # noqa: E731
-            st.number_input(label, 2, most, key=key, on_change=resize, width=130)
+            resize = partial(state.edit, edit)
+            mirror(
+                st.number_input,
+                f"count-{label}",
+                label,
+                count,
+                resize,
+                min_value=2,
+                max_value=most,
+                width=130,
+            )
         st.space("stretch")
         for name in [*SETS, *editing.SYNTHETIC_SETS]:
             st.button(name[0].upper() + name[1:], on_click=state.edit, args=(editing.with_set, name))
 
-    names = {key: f"{title(key)} ({key.partition('/')[0]})" for key in BUILT_IN}
-    names |= {key: f"{own.name} (yours)" for key, own in state.uploads().items() if len(own.samples) == 1}
+    names = _names()
     with st.container(horizontal=True, gap="xsmall", key="sources"):
         for i, source in enumerate(settings.sources):
-            key = controls.follow(f"source-{i}", source)
-            label = swatch(i, f"Source {i + 1}")
-            st.selectbox(label, names, format_func=names.__getitem__, key=key, on_change=_replace, args=(i,))
+            label, replace = swatch(i, f"Source {i + 1}"), partial(_replace, i)
+            mirror(st.selectbox, f"source-{i}", label, source, replace, options=names, format_func=names.get)
     controls.problem("sources")
 
 
-def _replace(index: int) -> None:
+def _names() -> dict[str, str]:
+    """By key. A list knows its entries by their names, so two files of one name are told apart."""
+    names = {key: f"{title(key)} ({key.partition('/')[0]})" for key in BUILT_IN}
+    own = {key: upload.name for key, upload in state.uploads().items() if len(upload.samples) == 1}
+    for number, (key, name) in enumerate(own.items(), 1):
+        is_repeated = list(own.values()).count(name) > 1
+        names[key] = f"{name} (yours, {number})" if is_repeated else f"{name} (yours)"
+    return names
+
+
+def _replace(index: int, key: str) -> None:
     sources = list(state.settings().sources)
-    sources[index] = st.session_state[f"source-{index}"]
+    sources[index] = key
     state.update(sources=sources)
 
 

@@ -5,6 +5,7 @@ import streamlit as st
 
 from pages.ui.plot import plot
 from pages.ui.text import for_plot
+from pages.ui.tracks import estimates
 from ubss_core.plots.colours import COLOURS, NEUTRAL
 from ubss_core.plots.spectrogram import loudest_bin
 from ubss_core.scenes.runs import Outcome
@@ -26,7 +27,7 @@ def show(settings: Settings, outcome: Outcome, index: int) -> None:
         r"\hat{\mathbf{s}} = \mathrm{diag}(v)\,\mathbf{A}^T"
         r"\big(\mathbf{A}\,\mathrm{diag}(v)\,\mathbf{A}^T\big)^{-1}\mathbf{x}"
     )
-    hertz, times, levels, overall = loudest_bin(outcome.separation.sources[index], outcome.scene.sample_rate)
+    hertz, times, levels, overall = loudest_bin(estimates(outcome)[index], outcome.scene.sample_rate)
     flat = {
         "name": "One variance for the source",
         "mode": "lines",

@@ -1,5 +1,6 @@
 """Widgets bound to the shared settings. Each shows its setting, changes it, and shows why it can't."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -7,12 +8,14 @@ import streamlit as st
 
 from pages.ui import state
 from pages.ui.text import for_markdown
+from pages.ui.widgets import Widget, mirror
 from ubss_core.methods import MIXING_METHODS, SEPARATORS
+from ubss_core.scenes.arguments import uses_true_matrix
+from ubss_core.scenes.settings import Settings
 from ubss_core.signals.stft import OVERLAPS, WINDOWS
 from ubss_core.studio import comparison
-from ubss_core.studio.stages import uses_true_matrix
 
-# For a page's own control, keyed "view-…": it survives page switches and travels in the link.
+# For a control keyed "view-…" that has nothing to do with the scene: Streamlit keeps it in the address.
 IN_LINK: dict[str, Any] = {"persist_state": "session", "bind": "query-params"}
 
 WINDOWS_MS = (4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0)
@@ -25,56 +28,77 @@ def problem(place: str) -> None:
         slot.error(for_markdown(message))
 
 
-def follow(key: str, value: Any) -> str:
-    """Make the widget with this key show `value`. An equal value is left alone, so a drag isn't disturbed."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return key
-
-
-def bound(widget: Callable[..., Any], field: str, label: str, *args: Any, **kwargs: Any) -> None:
+def bound(widget: Widget, field: str, label: str, **arguments: Any) -> None:
     """Any Streamlit input for one setting: `bound(st.toggle, "per_band", "Fit each band")`."""
-    key = follow(f"setting-{field}", getattr(state.settings(), field))
-    widget(label, *args, key=key, on_change=lambda: state.update(**{field: st.session_state[key]}), **kwargs)
+    value = getattr(state.settings(), field)
+    mirror(widget, f"setting-{field}", label, value, lambda new: state.update(**{field: new}), **arguments)
     problem(field)
 
 
-def steps(field: str, label: str, values: Iterable[Any], show: Callable[[Any], str], **kwargs: Any) -> None:
-    """A slider over chosen values, to which a value from a link or a lesson is added."""
-    ordered = sorted({*values, getattr(state.settings(), field)}, key=lambda v: (v is None, v))
-    bound(st.select_slider, field, label, ordered, format_func=show, **kwargs)
+def steps(
+    field: str,
+    label: str,
+    values: Iterable[Any],
+    show: Callable[[Any], str],
+    on_change: Callable[[Any], object] | None = None,
+    **arguments: Any,
+) -> None:
+    """A slider over chosen values, to which a value from a link or a lesson is added. None comes last."""
+    current = getattr(state.settings(), field)
+    # The slider knows its stops by their texts, so of two values that read alike only the later stays.
+    by_text = {show(value): value for value in [*values, current]}
+    texts = sorted(by_text, key=lambda text: math.inf if by_text[text] is None else by_text[text])
+    change = on_change or (lambda value: state.update(**{field: value}))
+    mirror(
+        st.select_slider,
+        f"setting-{field}",
+        label,
+        show(current),
+        lambda text: change(by_text[text]),
+        options=texts if len(texts) > 1 else texts * 2,  # Streamlit's slider needs two ends
+        **arguments,
+    )
+    problem(field)
 
 
-def window_length(*methods: str) -> None:
-    """It is disabled when it would change nothing for any of these separators."""
-    settings = state.settings()
-    estimator_reads_it = not (uses_true_matrix(settings) or MIXING_METHODS[settings.mixing_method].own_stft)
-    a_method_reads_it = settings.domain == "stft" and not all(SEPARATORS[name].own_stft for name in methods)
-    unused = not (estimator_reads_it or a_method_reads_it or settings.own_matrices)
+def window_length(*runs: Settings) -> None:
+    """It is disabled when it would change nothing in any of these runs."""
     steps(
         "window_ms",
         "Window length",
         WINDOWS_MS,
         lambda ms: f"{ms:g} ms",
-        disabled=bool(methods) and unused,
+        disabled=bool(runs) and not any(map(_reads_the_window, runs)),
         help="Long windows resolve pitch; short ones resolve onsets. The 2009 paper uses 32 ms.",
     )
 
 
+def _reads_the_window(run: Settings) -> bool:
+    by_estimator = not uses_true_matrix(run) and not MIXING_METHODS[run.mixing_method].own_stft
+    return by_estimator or (run.domain == "stft" and not SEPARATORS[run.method].own_stft)
+
+
 def window_shape() -> None:
-    bound(st.selectbox, "window", "Window shape", list(WINDOWS), format_func=str.title)
-    bound(st.radio, "overlap", "Overlap", OVERLAPS, format_func="{:.0%}".format, horizontal=True)
+    bound(st.selectbox, "window", "Window shape", options=list(WINDOWS), format_func=str.title)
+    bound(st.radio, "overlap", "Overlap", options=OVERLAPS, format_func="{:.0%}".format, horizontal=True)
 
 
 def domain() -> None:
     names = {"stft": "STFT", "time": "Time"}
     tip = "Audio is sparse in the STFT. The papers' synthetic sources are separated sample by sample."
-    bound(st.radio, "domain", "Domain", list(names), format_func=names.get, horizontal=True, help=tip)
+    bound(st.radio, "domain", "Domain", options=list(names), format_func=names.get, horizontal=True, help=tip)
 
 
-def mixing_method() -> None:
+def mixing_method(disabled: bool = False) -> None:
     summary = MIXING_METHODS[state.settings().mixing_method].summary
-    bound(st.selectbox, "mixing_method", "Matrix estimator", list(MIXING_METHODS), help=summary)
+    bound(
+        st.selectbox,
+        "mixing_method",
+        "Matrix estimator",
+        options=list(MIXING_METHODS),
+        help=summary,
+        disabled=disabled,
+    )
 
 
 def true_matrix() -> None:
@@ -89,7 +113,8 @@ def offered_methods() -> list[str]:
 
 def method() -> None:
     settings = state.settings()
-    bound(st.selectbox, "method", "Method", offered_methods(), help=SEPARATORS[settings.method].summary)
+    names = list(dict.fromkeys([*offered_methods(), settings.method]))  # a link may name one that can't run
+    bound(st.selectbox, "method", "Method", options=names, help=SEPARATORS[settings.method].summary)
 
 
 def method_options(methods: Iterable[str]) -> None:
@@ -112,14 +137,20 @@ def exponent_rule() -> None:
     rules = {"auto": "Automatic", "kurtosis": "3 or 1", "speech": "0.8 or 1"}
     tip = "3 for a negative kurtosis, else 1; or, for speech, 0.8 for a kurtosis above 2, else 1."
     bound(
-        st.radio, "exponent_rule", "Exponents", list(rules), format_func=rules.get, horizontal=True, help=tip
+        st.radio,
+        "exponent_rule",
+        "Exponents",
+        options=list(rules),
+        format_func=rules.get,
+        horizontal=True,
+        help=tip,
     )
 
 
-def advanced(methods: Iterable[str]) -> None:
+def advanced(methods: Iterable[str], *, uses_estimator: bool) -> None:
     """What most visitors leave alone, folded away."""
     with st.popover("More settings", icon=":material/tune:"):
-        mixing_method()
+        mixing_method(disabled=not uses_estimator)
         domain()
         window_shape()
         method_options(methods)

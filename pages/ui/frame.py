@@ -1,14 +1,15 @@
 """What surrounds every page: the style, the title, the scene's toolbar, progress and errors."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
+from inspect import getsource
 from secrets import token_hex
 from time import monotonic
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
-from pages.ui import controls, reminder, state, toolbar
+from pages.ui import address, controls, lesson_note, state, toolbar
 from pages.ui.text import for_markdown
 from ubss_core.base.errors import InputError
 from ubss_core.base.paths import ASSETS
@@ -18,27 +19,31 @@ from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene
 from ubss_core.scenes.settings import Settings
 from ubss_core.studio import stages
+from ubss_core.studio.editing import NO_START
 
 PATIENCE_SECONDS = 0.3  # shorter work shows no progress bar
 TICK_SECONDS = 0.05
 
 
-@one_blas_thread()
-def show(page: StreamlitPage, ending: Callable[[], None]) -> None:
-    """Run a page, then its `ending`. Bad input becomes a message, with a way back."""
+@contextmanager
+def around(page: st.Page) -> Iterator[None]:
+    """The block draws the page. Bad input becomes a message, with a way back."""
     st.set_page_config(f"{page.title} · ubss", ASSETS / "components" / "icon.svg", layout="wide")
     st.html(ASSETS / "components" / "app.css")
-    state.start()
-    reminder.show()
+    lesson_note.close_if_elsewhere()
+    address.keep_up()
     try:
-        page.run()
-        ending()
+        with one_blas_thread():
+            yield
     except InputError as error:
         st.error(for_markdown(str(error)))
         with st.container(horizontal=True):
-            st.button("Undo the last change", on_click=state.undo, icon=":material/undo:")
+            if state.can_undo():
+                st.button("Undo the last change", on_click=state.undo, icon=":material/undo:")
             if error.field in ("epsilon", "loudest"):
-                st.page_link("pages/detect.py", label="Change ε on the Detect page")
+                st.page_link("pages/detect.py", label="Change ε on Detect", icon=":material/arrow_forward:")
+            if error.field in NO_START:
+                st.button("Drop the initial values", on_click=state.update, kwargs=NO_START)
 
 
 def header(title: str, *, scene: bool = True) -> Settings:
@@ -48,6 +53,7 @@ def header(title: str, *, scene: bool = True) -> Settings:
         if scene:
             toolbar.show()
     controls.problem(state.LINK)
+    lesson_note.show()
     return state.settings()
 
 
@@ -82,6 +88,17 @@ def outcome(settings: Settings) -> Outcome:
         return stages.run(settings, state.uploads(), progress)
 
 
+def outcomes(runs: Mapping[str, Settings]) -> tuple[dict[str, Outcome], dict[str, InputError]]:
+    """Those that ran, and why the others didn't: one method's estimator may fail where another's doesn't."""
+    done, failures = {}, {}
+    for name, run in runs.items():
+        try:
+            done[name] = outcome(run)
+        except InputError as error:
+            failures[name] = error
+    return done, failures
+
+
 def warn(messages: Iterable[str]) -> None:
     """Warnings in a slot that is always there, so that plots below aren't remounted."""
     slot = st.empty()
@@ -98,13 +115,28 @@ def downloads(files: Mapping[str, str | Callable[[], bytes]]) -> None:
             )
 
 
-def footer(code: str, next_page: tuple[str, str] | None = None) -> None:
+def footer(code: str, next_page: tuple[str, str] | None = None, plain: Sequence[Callable] = ()) -> None:
     """The code that reproduces the page, and the page to go to next with its label."""
-    show_code(code)
+    show_code(code, plain)
     if next_page:
         st.page_link(f"pages/{next_page[0]}.py", label=f"**{next_page[1]}**", icon=":material/arrow_forward:")
 
 
-def show_code(code: str) -> None:
+def show_code(code: str, plain: Sequence[Callable] = ()) -> None:
+    """`plain` has the functions of `paper_2009` that do the page's work."""
     with st.expander("Show the code", icon=":material/code:"):
-        st.code(code)
+        if not plain:
+            st.code(code)
+            return
+        calls, method = st.tabs(["Reproduce this page", "The 2009 method, step by step"])
+        calls.code(code)
+        method.caption(
+            "From `ubss_core.nullspace.paper_2009`: plain and slow, in the paper's order and with its "
+            "equation numbers. The page runs faster code, which is tested against this."
+        )
+        method.code(_source(tuple(plain)))
+
+
+@cache
+def _source(functions: tuple[Callable, ...]) -> str:
+    return "\n\n".join(map(getsource, functions))

@@ -1,55 +1,89 @@
-"""One visitor's settings and uploads, shared by all pages and mirrored in the address bar."""
+"""The one home of a visitor's choices. Widgets and the address are drawn from it, and ask it to change."""
 
+from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
 
+from pages.ui import belongings
 from ubss_core.base.errors import InputError
-from ubss_core.base.limits import MAX_SOURCES
-from ubss_core.scenes import links
 from ubss_core.scenes.settings import Settings
-from ubss_core.scenes.uploads import Upload, gather
+from ubss_core.scenes.uploads import Upload
+from ubss_core.studio import editing
+from ubss_core.studio.visit import Query, Shown, View, Visit, undone
 
 LINK = "link"  # the place of errors in the address
+UNDO_STEPS = 100  # a lecture's worth, at about 2 kB each
 
 
-def start() -> None:
-    """Read the address on a visit's first run, and keep it up to date on every run."""
-    if "settings" not in st.session_state:
-        st.session_state.update(settings=Settings(), previous=Settings(), uploads={}, errors={}, pinned=None)
+@dataclass
+class Tab:
+    """What the server knows of one browser tab. If it is lost, the tab's address gives the visit back."""
+
+    visit: Visit = field(default_factory=Visit)
+    page: str = ""
+    shown: Shown | None = None  # if the page's result isn't simply that of the settings
+    steps: deque[tuple[Visit, Visit]] = field(default_factory=lambda: deque(maxlen=UNDO_STEPS))
+    refusals: dict[str, str] = field(default_factory=dict)
+
+
+def start(page: str, link: Query, linked_page: str) -> None:
+    """Begin a run. The link that the tab came with counts only on its first."""
+    if "tab" not in st.session_state:
         try:
-            load(links.from_query(st.query_params.to_dict()))
+            opened = Tab(Visit.from_query(link, linked_page), linked_page)
         except InputError as error:
-            refuse(LINK, InputError(f"The link can't be used, so this is the default scene. {error}"))
-    wanted = links.to_query(settings())
-    for name in [name for name in st.query_params if links.belongs(name) and name not in wanted]:
-        del st.query_params[name]
-    if changed := {name: text for name, text in wanted.items() if st.query_params.get(name) != text}:
-        st.query_params.update(changed)
+            opened = Tab(page=linked_page)
+            opened.refusals[LINK] = f"The link can't be used, so this is the default scene. {error}"
+        st.session_state.tab = opened
+    tab = _tab()
+    if page != tab.page:
+        tab.page, tab.shown = page, None
+        tab.refusals.clear()
+
+
+def _tab() -> Tab:
+    return st.session_state.tab
+
+
+def page() -> str:
+    return _tab().page
+
+
+def visit() -> Visit:
+    return _tab().visit
 
 
 def settings() -> Settings:
-    return st.session_state.settings
+    return visit().settings
 
 
 def uploads() -> dict[str, Upload]:
-    """This visitor's own audio, by key."""
-    return st.session_state.uploads
+    """This visitor's own audio that the visit uses or has used, by key."""
+    keys = visit().upload_keys.union(*(before.upload_keys for before, _ in _tab().steps))
+    return belongings.held(sorted(keys))
+
+
+def go_to(new: Visit) -> None:
+    """One step, which Undo takes back. Call this and its kin from a callback, or follow with `st.rerun()`."""
+    tab = _tab()
+    tab.refusals.clear()
+    if new != tab.visit:
+        tab.steps.append((tab.visit, new))
+        tab.visit = new
 
 
 def load(new: Settings) -> None:
-    """Replace all settings. Call it from a callback, or follow it with `st.rerun()`."""
-    gather(new.audio_keys, uploads())
-    st.session_state.errors.clear()
-    if new != settings():
-        st.session_state.update(previous=settings(), settings=new)
+    """Replace all settings."""
+    go_to(replace(visit(), settings=new))
 
 
 def update(**changes: Any) -> None:
     """Change some settings. If they are refused, all stay, and the first one's control shows why."""
     try:
-        load(settings().changed(**changes))
+        load(editing.applied(settings(), changes))
     except InputError as error:
         refuse(next(iter(changes)), error)
 
@@ -59,33 +93,53 @@ def edit(changes_for: Callable[..., dict[str, Any]], *arguments: Any) -> None:
     update(**changes_for(settings(), *arguments))
 
 
-def keep(upload: Upload) -> Upload:
-    """Hold an upload for this visit. Past a few, the oldest that no scene uses is let go."""
-    held = uploads()
-    held[upload.key] = upload
-    in_use = {key for kept in (settings(), pinned()) if kept for key in (*kept.sources, kept.recording)}
-    for key in [key for key in held if key not in in_use][:-MAX_SOURCES]:
-        del held[key]
-    return upload
+def look(changes: View) -> None:
+    """Set some of the pages' own controls. The scene stays, so this is no step for Undo."""
+    _tab().visit = visit().viewing(changes)
+
+
+def reset() -> None:
+    go_to(Visit(pinned=visit().pinned))
+
+
+def can_undo() -> bool:
+    return bool(_tab().steps)
 
 
 def undo() -> None:
-    load(st.session_state.previous)
+    tab = _tab()
+    tab.refusals.clear()
+    if tab.steps:
+        tab.visit = undone(tab.visit, *tab.steps.pop())
 
 
 def refuse(place: str, error: InputError) -> None:
-    """Keep a message for `controls.problem(place)` to show until the settings next change."""
-    st.session_state.errors[place] = str(error)
+    """Keep a message for `controls.problem(place)` to show until the next step, or the next page."""
+    _tab().refusals[place] = str(error)
 
 
 def refusal(place: str) -> str | None:
-    return st.session_state.errors.get(place)
+    return _tab().refusals.get(place)
+
+
+def declare(result: Shown) -> None:
+    """Say which result this page shows, for Pin."""
+    _tab().shown = result
+
+
+def shown() -> Shown:
+    return _tab().shown or Shown(settings())
 
 
 def pinned() -> Settings | None:
-    return st.session_state.pinned
+    kept = visit().pinned
+    return kept.settings if kept else None
 
 
-def pin(kept: Settings | None) -> None:
-    """Keep a result. While the settings differ from it, scene pages end with before beside after."""
-    st.session_state.pinned = kept
+def pin() -> None:
+    """Keep the page's result. Scene pages then end with before beside after."""
+    go_to(replace(visit(), pinned=shown()))
+
+
+def unpin() -> None:
+    go_to(replace(visit(), pinned=None))

@@ -1,10 +1,12 @@
 """What the player plays of a run."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
 
+from pages.ui import view
 from pages.ui.player import Track
 from pages.ui.text import decibels, swatch
 from ubss_core import metrics
@@ -15,18 +17,27 @@ from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene
 
 
-def source_picker(names: Sequence[str], key: str) -> int:
-    """The index of the source to listen to."""
-    index = st.pills(
+def source_picker(names: Sequence[str]) -> int:
+    """The index of the source to listen to. It is the same on every page."""
+    return view.choice(
+        st.pills,
+        "source",
         "Source",
         range(len(names)),
+        0,
+        _numbered,
         format_func=lambda i: swatch(i, names[i]),
-        default=0,
         required=True,
-        key=f"{key}-{len(names)}",
         label_visibility="collapsed",
     )
-    return index or 0
+
+
+def chosen_source(count: int) -> int:
+    return view.chosen("source", range(count), 0, _numbered)
+
+
+def _numbered(index: int) -> str:
+    return str(index + 1)  # not its name, which may be that of a private file
 
 
 def channel_tracks(scene: Scene, group: str) -> list[Track]:
@@ -37,7 +48,7 @@ def source_tracks(outcome: Outcome, sample_rate: int | None = None, group: str =
     """Every estimate, at the scene's rate unless another is asked for."""
     rate, tracks = outcome.scene.sample_rate, []
     for i, name in enumerate(outcome.names):
-        samples = to_mono(_estimate(outcome, i)[None], rate, sample_rate or rate)
+        samples = to_mono(estimates(outcome)[[i]], rate, sample_rate or rate)
         tracks.append(Track(name, samples, COLOURS[i], _score(outcome, i), group))
     return tracks
 
@@ -45,7 +56,7 @@ def source_tracks(outcome: Outcome, sample_rate: int | None = None, group: str =
 def anatomy_tracks(outcome: Outcome, index: int) -> list[Track]:
     """Original, mixture, estimate and error, all as loud as they are in the source's strongest channel."""
     gain, (*original, mixture) = _references(outcome, index)
-    estimate = Track("Estimate", gain * _estimate(outcome, index), COLOURS[index], _score(outcome, index))
+    estimate = Track("Estimate", gain * estimates(outcome)[index], COLOURS[index], _score(outcome, index))
     if original:
         return [
             *original,
@@ -59,12 +70,27 @@ def anatomy_tracks(outcome: Outcome, index: int) -> list[Track]:
 def method_tracks(outcomes: dict[str, Outcome], index: int) -> list[Track]:
     """One source as each method finds it, after its original and its mixture."""
     first = next(iter(outcomes.values()))
-    gain, tracks = _references(first, index)
+    gain, references = _references(first, index)
+    found = estimate_tracks(outcomes, index, first.scene.sample_rate)
+    return references + [replace(track, samples=gain * track.samples) for track in found]
+
+
+def estimate_tracks(
+    outcomes: dict[str, Outcome], index: int, sample_rate: int, group: str = ""
+) -> list[Track]:
+    """One source of one scene, as each method finds it."""
+    first, tracks = next(iter(outcomes.values())), []
     for name, outcome in outcomes.items():
         # With no truth and their own matrices, methods are matched to the first one.
         found = outcome.scores or metrics.score(first.separation.sources, outcome.separation.sources)
-        tracks.append(Track(name, gain * found.matched[index], COLOURS[index], _score(outcome, index)))
+        samples = to_mono(found.matched[[index]], first.scene.sample_rate, sample_rate)
+        tracks.append(Track(name, samples, COLOURS[index], _score(outcome, index), group))
     return tracks
+
+
+def estimates(outcome: Outcome) -> Array:
+    """(M, n), in the order of `outcome.names`. With a poor matrix, the separator's own order is another."""
+    return outcome.scores.matched if outcome.scores else outcome.separation.sources
 
 
 def _references(outcome: Outcome, index: int) -> tuple[float, list[Track]]:
@@ -78,10 +104,6 @@ def _references(outcome: Outcome, index: int) -> tuple[float, list[Track]]:
             0, Track("Original", column[channel] * scene.sources[index], COLOURS[index], "never seen")
         )
     return column[channel], tracks
-
-
-def _estimate(outcome: Outcome, index: int) -> Array:
-    return (outcome.scores.matched if outcome.scores else outcome.separation.sources)[index]
 
 
 def _score(outcome: Outcome, index: int) -> str:

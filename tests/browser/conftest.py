@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.browser.driving import settle
+from tests.browser.driving import PATIENCE_MS, settle
 from tools.server import running_app
 
 FLAGS = [
@@ -38,16 +38,19 @@ def server(browser, tmp_path_factory):
 def visit(browser, server):
     """visit("/detect") opens an address in a new browser profile, and returns the settled page.
 
+    `script` runs before the page's own.
     Afterwards, no page may have thrown, shown a traceback or contacted another host.
     """
     pages, faults = [], []
 
-    def open_page(path, width=1280, height=720, **options):
+    def open_page(path, width=1280, height=720, script=None, **options):
         page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
         page.on("pageerror", lambda error: faults.append(str(error)))
         local = (server, "blob:", "data:")
         page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
-        page.set_default_timeout(60_000)
+        if script:
+            page.add_init_script(script)
+        page.set_default_timeout(PATIENCE_MS)
         page.goto(path if path.startswith("http") else server + path)
         pages.append(page)
         return settle(page)

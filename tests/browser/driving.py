@@ -2,7 +2,11 @@
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=60_000)
+PATIENCE_MS = 180_000  # WebGL in software, on a busy machine
+# A flat picture of the columns costs the browser far less than a 3-D one.
+STEREO = "matrix=1,0.7,0.2,-0.5_0.2,0.7,1,0.8"
+
+expect.set_options(timeout=PATIENCE_MS)
 
 IDLE = """() => {
     const app = document.querySelector('[data-testid=stApp]');
@@ -40,3 +44,74 @@ def choose(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
     return settle(page)
+
+
+def press(page, button):
+    page.get_by_role("button", name=button).first.click()
+    return settle(page)
+
+
+def slider(page, label):
+    return page.get_by_role("slider", name=label)
+
+
+def slide(page, label, key):
+    slider(page, label).press(key)
+    return settle(page)
+
+
+def expect_slider(page, label, text):
+    expect(slider(page, label)).to_have_attribute("aria-valuetext", text)
+
+
+def score(page):
+    """The page's one large figure, in dB."""
+    return float(page.get_by_test_id("stMetricValue").inner_text().split()[0].replace("−", "-"))
+
+
+def shared_link(page):
+    page.get_by_role("button", name="Share").click()
+    link = page.get_by_test_id("stPopoverBody").locator("code").inner_text()
+    page.keyboard.press("Escape")
+    return link
+
+
+def download(page, button):
+    with page.expect_download() as started:
+        button.click()
+    return started.value
+
+
+def upload(page, kind, paths):
+    """On Mix. `kind` is "recording" or "sources"."""
+    uploader = page.locator(f"[class*=st-key-upload-{kind}]")
+    if not uploader.is_visible():
+        page.get_by_text("Use your own audio").click()
+    taking = uploader.element_handle()
+    uploader.locator("input").set_input_files(paths)
+    taking.wait_for_element_state("hidden")  # an empty uploader has taken its place
+    return settle(page)
+
+
+def paste(page, label, text):
+    cell = page.get_by_label(label, exact=True)
+    cell.focus()
+    cell.evaluate(
+        """(cell, text) => {
+            const clipboardData = new DataTransfer();
+            clipboardData.setData("text/plain", text);
+            const options = { clipboardData, bubbles: true, cancelable: true };
+            cell.dispatchEvent(new ClipboardEvent("paste", options));
+        }""",
+        text,
+    )
+    return settle(page)
+
+
+def shown_code(page, capsys):
+    """What the page's code prints."""
+    page.get_by_text("Show the code").click()
+    code = page.get_by_test_id("stExpander").locator("code").first
+    expect(code).to_contain_text("print")
+    exec(code.text_content(), {})
+    return capsys.readouterr().out

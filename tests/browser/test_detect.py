@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import settle
+from tests.browser.driving import STEREO, settle
 
 # The camera that is really in use, not the one that the figure asks for
 EYE = "plot => Object.values(plot._fullLayout.scene._scene.getCamera().eye)"
@@ -43,8 +43,50 @@ def test_the_cameras_turn_together_and_hold_while_epsilon_moves(visit):
 
 
 def test_an_epsilon_that_picks_nothing_is_refused_at_the_slider(visit):
-    page = visit("/detect?matrix=1,0.7,0.2,-0.5_0.2,0.7,1,0.8&seconds=0.3&snr_db=10&epsilon=0.1")
+    page = visit(f"/detect?{STEREO}&seconds=0.3&snr_db=10&epsilon=0.1")
     press_on_epsilon(page, "Home")
     expect(page.get_by_role("alert").filter(has_text="Raise it to about")).to_be_visible()
     expect(plot(page, "picked")).to_contain_text("picked at ε = 0.1")
     assert "epsilon=0.1" in page.url
+
+
+def scrolled(page):
+    return page.get_by_test_id("stMain").evaluate("main => main.scrollTop")
+
+
+def test_the_wheel_scrolls_the_page_and_a_turned_cloud_can_be_reset(visit):
+    page = visit("/detect?seconds=1")
+    cloud = plot(page, "all")
+    start = cloud.evaluate(EYE)
+    cloud.hover()
+    page.mouse.down()
+    page.mouse.move(400, 300, steps=3)
+    page.mouse.up()
+    settle(page)
+    assert cloud.evaluate(EYE) != pytest.approx(start, abs=0.1)
+    cloud.get_by_label("Reset the view").click()
+    cloud.hover()
+    page.mouse.wheel(0, 200)
+    assert scrolled(settle(page)) > 100
+    for held in cloud, plot(page, "picked"):
+        assert held.evaluate(EYE) == pytest.approx(start, abs=0.02)
+
+
+def test_on_a_phone_a_swipe_scrolls_past_a_cloud_or_turns_it(visit):
+    page = visit("/detect?seconds=1", 390, 800, has_touch=True, is_mobile=True)
+    cloud, touch = plot(page, "all"), page.context.new_cdp_session(page)
+
+    def swipe(across, down):
+        x, y = 200, cloud.bounding_box()["y"] + 200
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 5]):
+            finger = {"x": x + across * step / 5, "y": y + down * step / 5}
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        settle(page)
+
+    start = cloud.evaluate(EYE)
+    swipe(100, 0)
+    turned = cloud.evaluate(EYE)
+    assert turned != pytest.approx(start, abs=0.1)
+    swipe(0, -150)
+    assert scrolled(page) > 80 and cloud.evaluate(EYE) == pytest.approx(turned, abs=0.02)

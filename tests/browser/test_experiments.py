@@ -2,11 +2,13 @@
 
 import re
 
+import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import ubss_core as ubss
-from tests.browser.driving import choose, settle, type_into
+from tests.browser.driving import choose, download, press, settle, shown_code, type_into
 from ubss_core.experiments.report import report_html
 
 
@@ -14,19 +16,16 @@ def traces(page, key):
     return page.locator(f".ubss-plot[data-key='{key}']").evaluate("plot => plot.data")
 
 
-def download(page, button):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=button).click()
-    return pd.read_csv(started.value.path())
+def table_from(page, button):
+    return pd.read_csv(download(page, page.get_by_role("button", name=button)).path())
 
 
-def shown_code(page, capsys):
-    """What the page's code prints."""
-    page.get_by_text("Show the code").click()
-    code = page.get_by_test_id("stExpander").locator("code")
-    expect(code).to_contain_text("print")
-    exec(code.text_content(), {})
-    return capsys.readouterr().out
+def printed(page):
+    """Geometry's vectors and matrices."""
+    bodies = [
+        text.split("{bmatrix}")[1] for text in page.locator(".st-key-printed annotation").all_text_contents()
+    ]
+    return [np.array([re.findall(r"-?[\d.]+", row) for row in body.split(r"\\")], float) for body in bodies]
 
 
 def test_papers_opens_on_verdicts_runs_in_full_and_plays_the_rivals(visit, capsys):
@@ -40,20 +39,21 @@ def test_papers_opens_on_verdicts_runs_in_full_and_plays_the_rivals(visit, capsy
     assert settle(page).locator(".claims td").nth(1).inner_text() in shown_code(page, capsys)
     page.get_by_role("button", name="Run all 20 trials").click()
     expect(page.get_by_text("Full run: 20 trials")).to_be_visible()
-    assert download(settle(page), "This experiment's CSV")["trial"].nunique() == 20
+    assert table_from(settle(page), "This experiment's CSV")["trial"].nunique() == 20
 
 
 def test_explore_fills_in_stops_and_loads_a_picked_point(visit, capsys):
     page = visit("/explore?v=1&seconds=2")
     expect(page.get_by_text("36 of 36 runs")).to_be_visible()
-    table = download(settle(page), "CSV")
+    table = table_from(settle(page), "CSV")
     mean = table.query("window_ms == 64 and method == 'l1'")["sir_db"].mean()
     assert f"{mean:.6f}" in shown_code(page, capsys)
     page.locator(".ubss-plot .point").nth(3).click(force=True)
-    expect(page).to_have_url(re.compile(r"window_ms=64.*method=l1"))
     picked = table.query("window_ms == 64 and method == 'l1' and seed == 0")["sir_db"].item()
     expect(page.get_by_text(f"SIR {picked:.1f} dB")).to_be_visible()
     expect(page.locator(".ubss-track")).to_have_count(7)
+    press(settle(page), "Use these settings on all pages")
+    assert {"window_ms=64.0", "method=l1"} <= set(page.url.split("&"))
 
     choose(page, "Vary", "Single-source threshold ε")
     type_into(page, "Values", "1e-12, 0.01")
@@ -64,7 +64,7 @@ def test_explore_fills_in_stops_and_loads_a_picked_point(visit, capsys):
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_role("button", name="Go on")).to_be_visible()
-    assert len(download(settle(page), "CSV")) < 300
+    assert len(table_from(settle(page), "CSV")) < 300
 
 
 def test_geometry_follows_the_sliders_and_its_code_gives_its_numbers(visit, capsys):
@@ -73,6 +73,8 @@ def test_geometry_follows_the_sliders_and_its_code_gives_its_numbers(visit, caps
     assert {"Row space", "Solutions", "True s"} <= {
         trace.get("name") for trace in traces(page, "source-space")
     }
+    x, matrix, *_, truth = printed(page)
+    assert matrix @ truth == pytest.approx(x, abs=0.02) and x.any()
     page.get_by_role("slider", name="Shape β of the sources").press("Home")
     expect(page.get_by_role("heading", name="l1 fails on sub-Gaussian sources")).to_be_visible()
     l2, l1, mode, mean = traces(settle(page), "answers")[0]["x"]

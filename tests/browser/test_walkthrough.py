@@ -1,17 +1,10 @@
 """The main path through the app, as a visitor takes it."""
 
-import json
-from zipfile import ZipFile
-
-import numpy as np
 import pytest
-import soundfile
 from playwright.sync_api import expect
 
 import app
-from tests.browser.driving import choose, go_to, settle, type_into
-from ubss_core import files, score
-from ubss_core.scenes.matrices import table_1
+from tests.browser.driving import go_to, press, score, settle, slide, type_into
 
 BRIEF = "?seconds=2"
 LISTEN = """() => {
@@ -57,6 +50,14 @@ def test_sound_plays_and_switching_keeps_the_position(visit):
     assert before >= 2 and after == pytest.approx(before, abs=0.1) and current == 4
 
 
+def test_a_sound_shows_the_number_that_plays_it_even_on_a_silenced_iphone(visit):
+    page = visit(f"/{BRIEF}", script="navigator.audioSession = { type: 'auto' }")
+    card = page.get_by_title("Male Italian")
+    page.keyboard.press(card.locator("kbd").inner_text())
+    expect(card).to_have_attribute("aria-pressed", "true")
+    assert page.evaluate("navigator.audioSession.type") == "playback"
+
+
 def test_an_edited_matrix_survives_page_switches_and_travels_in_the_link(visit):
     page = visit(f"/{BRIEF}")
     original = notes(page)
@@ -75,61 +76,36 @@ def test_a_broken_link_names_its_field(visit):
     expect(visit("/mix?epsilon=-3").get_by_test_id("stAlertContentError")).to_contain_text("epsilon")
 
 
+def test_learn_opens_on_a_start_from_which_em_has_far_to_go(visit):
+    page = go_to(visit(f"/{BRIEF}"), "Learn")
+    names = ["Female English", "Male Italian", "Female French", "Male English Reader"]
+    expect(page.locator("[data-key=em-curves] .legendtext")).to_have_text([*names, "True, never seen"])
+    for heading in page.locator(".st-key-grid-start [data-testid=stCaptionContainer] p").all():
+        assert heading.evaluate("p => p.scrollWidth <= p.clientWidth")
+    learned = score(page)
+    assert score(slide(page, "After iteration", "Home")) < learned - 5
+    assert score(visit(page.url)) == score(page)
+
+    page.get_by_text("Show the code").click()
+    page.get_by_role("tab", name="step by step").click()
+    expect(page.get_by_role("tabpanel").filter(visible=True)).to_contain_text("def most_likely_beta")
+
+
 def test_em_is_drawn_as_it_runs_from_the_visitors_start(visit):
-    page = type_into(visit(f"/learn{BRIEF}"), "β, source 1", "-0.5")
+    page = visit("/learn?v=1&seconds=2.0")  # such a link means the library's own start
+    expect(page.get_by_label("β, source 2")).to_have_value("4")
+    type_into(page, "β, source 1", "-0.5")
     assert "beta_init=-0.5" in page.url
     page.get_by_role("button", name="Run EM").click()
     page.wait_for_function(f"+{STEPS_DRAWN} < 13")
     page.wait_for_function(f"+{STEPS_DRAWN} === 13")
-    metric = settle(page).get_by_test_id("stMetricValue")
-    learned = float(metric.inner_text().split()[0])
-    page.get_by_role("slider", name="After iteration").press("Home")
-    settle(page)
-    assert float(metric.inner_text().split()[0]) < learned - 2
+    learned = score(settle(page))
+    assert score(slide(page, "After iteration", "Home")) < learned - 2
 
 
-def test_a_pinned_result_stands_beside_the_new_one(visit):
-    page = visit(f"/separate{BRIEF}")
-    pinned = page.get_by_test_id("stMetricValue").inner_text()
-    page.get_by_role("button", name="Pin").click()
-    choose(settle(page), "Method", "pinv")
-    new = page.get_by_test_id("stMetricValue").inner_text()
-    assert new != pinned
-    expect(page.locator(".ubss-group")).to_have_text([f"Before: SIR {pinned}", f"After: SIR {new}"])
-
-
-def test_an_uploaded_recording_comes_back_as_a_zip(visit, speech, tmp_path):
-    path = tmp_path / "é *x* <img src=x> :red[y] www.example.com.flac"
-    soundfile.write(path, (table_1(3) @ speech.sources[:3]).T, 16_000)
-    page = visit(f"/mix{BRIEF}")
-    page.get_by_text("Use your own audio").click()
-    page.locator("[class*=st-key-upload-recording] input").set_input_files(path)
-    expect(page.get_by_text("fits instantaneous mixing")).to_be_visible()
-    named = settle(page).get_by_test_id("stMarkdown").filter(has_text="2 channels")
-    assert path.name in named.inner_text().replace("\u2060", "") and not named.locator("a, img").count()
-    expect(visit(page.url).get_by_test_id("stAlertContentError")).to_contain_text("doesn't travel")
-
-    go_to(page, "Separate").get_by_role("button", name="Separate the whole file").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download 3 sources").click()
-    ZipFile(download.value.path()).extractall(tmp_path)
-    sources, rate = files.read_sources(sorted(tmp_path.glob("source_*.wav")))
-    assert rate == 16_000 and np.min(score(speech.sources[:3], sources).source_sir) > 9
-    assert json.loads((tmp_path / "report.json").read_text())["method"] == "wiener-net"
-
-
-def test_uploaded_sources_of_other_rates_join_the_scene(visit, speech, tmp_path):
-    paths = [tmp_path / "fast.ogg", tmp_path / "short.wav", tmp_path / "letter.m4a"]
-    soundfile.write(paths[0], speech.mixtures[:2].T, 22_050)
-    soundfile.write(paths[1], speech.sources[1, :9_000], 8_000)
-    paths[2].write_text("Dear reader")
-    page = visit(f"/mix{BRIEF}")
-    page.get_by_text("Use your own audio").click()
-    uploader = page.locator("[class*=st-key-upload-sources] input")
-    uploader.set_input_files(paths[2])
-    expect(page.get_by_test_id("stAlertContentError")).to_contain_text("letter.m4a is damaged, or not audio")
-    settle(page)
-    uploader.set_input_files(paths[:2])
-    for name in "fast", "short", "Female French", "Male English Reader":
-        expect(page.locator(f".ubss-track[title='{name}']")).to_be_visible()
-    assert page.evaluate("document.querySelector('.ubss-player').player.sounds.rate") == 22_050
+def test_compare_says_whom_a_warning_is_about_and_its_remedy_works(visit):
+    page = visit(f"/compare{BRIEF}&own_matrices=true&compared=l1,mask,pinv")
+    warning = page.get_by_test_id("stAlertContentWarning")
+    expect(warning).to_contain_text("l1, pinv used the matrix from ssd")
+    press(page, "Give every method the matrix from local-pca")
+    expect(warning).to_have_count(0)

@@ -125,7 +125,7 @@ def _page(path: Path, n_sources: int) -> Iterator[Timer]:
                     visitor.choose(key, choice)
             visitor.open("separate")
             with watching(server.pid) as megabytes:
-                return visitor.press("Separate the whole file"), max(megabytes)
+                return visitor.press_and_wait("Separate the whole file", "Stop"), max(megabytes)
 
         yield timer
 

@@ -1,7 +1,7 @@
 """A scripted visitor that speaks Streamlit's own protocol, so that thirty need no thirty browsers."""
 
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any
 
 import requests
@@ -12,6 +12,7 @@ from websockets.sync.client import connect
 from ubss_core.base.errors import InputError
 
 READING_SECONDS = 10  # spent on the first screen before going on
+POLL_SECONDS = 0.5  # as often as a browser asks
 
 
 class Visitor:
@@ -44,6 +45,15 @@ class Visitor:
 
     def press(self, label: str) -> float:
         return self._run({"id": self.widget(label).id, "trigger_value": True})
+
+    def press_and_wait(self, label: str, busy_label: str) -> float:
+        """For work that runs beside the page, which shows the button `busy_label` meanwhile."""
+        began = perf_counter()
+        self.press(label)
+        while any(getattr(element, "label", "") == busy_label for _, element in self.elements):
+            sleep(POLL_SECONDS)
+            self._run()
+        return perf_counter() - began
 
     def upload(self, key: str, path: Path) -> float:
         self._say(

@@ -1,7 +1,7 @@
 """Settings as a link's query and as a scene file. Both are format version 1."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -12,7 +12,7 @@ from ubss_core.scenes.settings import Settings
 VERSION = 1
 MAX_BYTES = 50_000
 LISTS = ("sources", "beta_init", "variance_init", "compared")
-VIEW = "view-"  # starts the keys of a page's own controls, which Streamlit keeps in the address
+VIEW = "view-"  # starts the keys of a page's own controls
 NOT_SETTINGS = (VIEW, "embed", "utm_", "fbclid", "gclid")  # the rest are appended by other programs
 
 
@@ -27,8 +27,13 @@ def to_query(settings: Settings) -> dict[str, str]:
     return {"v": str(VERSION)} | query if query else {}
 
 
-def to_link(address: str, settings: Settings, **view: str) -> str:
-    return f"{address}?{urlencode(to_query(settings) | view, safe='/,')}".rstrip("?")
+def to_link(address: str, settings: Settings) -> str:
+    return with_query(address, to_query(settings))
+
+
+def with_query(address: str, query: Mapping[str, str | Sequence[str]]) -> str:
+    """A name with several texts comes once for each."""
+    return f"{address}?{urlencode(query, doseq=True, safe='/,')}".rstrip("?")
 
 
 def from_query(query: Mapping[str, str]) -> Settings:

@@ -1,15 +1,19 @@
 """Edits to a scene that touch several settings at once. Each returns the changes for `Settings.changed`."""
 
+import math
+from collections.abc import Collection
+
 import numpy as np
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.limits import MAX_SOURCES
 from ubss_core.methods import BEST_MIXING_METHOD, BEST_SEPARATOR
+from ubss_core.scenes.arguments import estimate_key
 from ubss_core.scenes.matrices import EQ_29, TABLE_1_DEGREES, table_1
 from ubss_core.scenes.resizing import Changes, with_source_count, with_sources
 from ubss_core.scenes.settings import UPLOAD, Settings
-from ubss_core.scenes.sources import SETS
-from ubss_core.scenes.uploads import Upload
+from ubss_core.scenes.sources import CLIPS, SETS
+from ubss_core.scenes.uploads import Upload, Uploads
 from ubss_core.signals.directions import random_matrix
 
 SYNTHETIC_SETS = {
@@ -20,6 +24,16 @@ SYNTHETIC_SETS = {
 }
 RANDOM_DEGREES = 10
 FIRST_EXCERPT_SECONDS = 10
+NO_START: Changes = {"beta_init": None, "variance_init": None}
+
+
+def applied(settings: Settings, changes: Changes) -> Settings:
+    """The settings after a visitor's edit."""
+    new = settings.changed(**changes)
+    # Initial values belong to their sources. Where those are counted, another estimate finds other sources.
+    if new.recording and new.n_sources is None and estimate_key(new) != estimate_key(settings):
+        return new.changed(**NO_START)
+    return new
 
 
 def with_set(settings: Settings, name: str) -> Changes:
@@ -76,3 +90,28 @@ def with_recording(upload: Upload) -> Changes:
         "mixing_method": BEST_MIXING_METHOD,
         "method": BEST_SEPARATOR["stft"],
     }
+
+
+def with_length(settings: Settings, seconds: float, total: float) -> Changes:
+    """An excerpt this long of `total` seconds. It starts earlier if it would run past the end."""
+    return {"seconds": seconds, "start": min(settings.start, latest_start(seconds, total))}
+
+
+def latest_start(seconds: float, total: float) -> float:
+    """In tenths of a second, which is the step of the excerpt's slider."""
+    return max(math.floor(round(10 * (total - seconds), 6)) / 10, 0.0)
+
+
+def missing_audio(settings: Settings, uploads: Uploads) -> list[str]:
+    """The keys of the uploads that the scene plays but that aren't at hand."""
+    return [
+        key for key in dict.fromkeys(settings.audio_keys) if key.startswith(UPLOAD) and key not in uploads
+    ]
+
+
+def with_stand_ins(settings: Settings, missing: Collection[str]) -> Changes:
+    """Demo clips in place of missing audio, each in its column of the same matrix."""
+    if settings.recording:
+        return {"recording": None, "start": 0}
+    spare = (key for key in dict.fromkeys([*SETS["speech"], *CLIPS]) if key not in settings.sources)
+    return {"sources": [next(spare) if key in missing else key for key in settings.sources]}

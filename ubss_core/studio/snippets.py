@@ -5,10 +5,13 @@ from inspect import Parameter, signature
 from typing import Any
 
 from ubss_core import pipeline
+from ubss_core.experiments.sweeps import Sweep
 from ubss_core.methods import MIXING_METHODS, SEPARATORS
 from ubss_core.scenes.arguments import estimator_arguments, separator_arguments, uses_true_matrix
 from ubss_core.scenes.settings import UPLOAD, Settings
 from ubss_core.scenes.sources import CLIP_RATE
+
+READ_SOURCES = 'sources, rate = ubss.read_audio("sources.wav")  # download it on the Mix page'
 
 
 def mix(settings: Settings) -> str:
@@ -18,7 +21,7 @@ def mix(settings: Settings) -> str:
             [*lines, 'mixtures, rate = ubss.read_audio("mixture.wav")  # download it on the Mix page']
         )
     if any(key.startswith(UPLOAD) for key in settings.sources):
-        lines += ['sources, rate = ubss.read_audio("sources.wav")  # download it on the Mix page']
+        lines += [READ_SOURCES]
     else:
         lines += [f"names = {list(settings.sources)}"]
         lines += [
@@ -47,6 +50,32 @@ def separate(*runs: Settings) -> str:
     """One or more runs on one scene."""
     ending = "result.sources.shape" if runs[0].recording else "ubss.score(sources, result.sources).sir"
     return "\n\n".join([mix(runs[0]), *(f"{_separation(run)}\nprint({ending})" for run in runs)])
+
+
+def sweep(plan: Sweep) -> str:
+    lines, changes = ["import ubss_core as ubss"], plan.settings.model_dump(exclude_defaults=True)
+    arguments = (
+        f"vary, settings, methods={list(plan.methods)}, seeds={len(plan.seeds)}, shuffle={plan.shuffle}"
+    )
+    run = f"table = ubss.sweep({arguments})"
+    own = {i: f"{UPLOAD}{i + 1}" for i, key in enumerate(plan.settings.sources) if key.startswith(UPLOAD)}
+    if own:
+        lines += [
+            "from ubss_core.experiments.sweeps import Sweep",
+            "from ubss_core.scenes.uploads import Upload",
+        ]
+    lines.append("")
+    if own:
+        lines += [READ_SOURCES, "uploads = {"]
+        lines += [f'    "{key}": Upload("Source {i + 1}", sources[[{i}]], rate),' for i, key in own.items()]
+        lines.append("}")
+        changes["sources"] = tuple(own.get(i, key) for i, key in enumerate(plan.settings.sources))
+        changes.pop("start", None)  # the download begins at the excerpt's start
+        run = f"plan = Sweep.plan({arguments})\ntable = plan.table(plan.run(plan.points, uploads))"
+    named = "".join(f"    {name}={value!r},\n" for name, value in changes.items())
+    lines.append(f"settings = ubss.Settings().changed(\n{named})" if named else "settings = ubss.Settings()")
+    lines += [f"vary = {dict(plan.vary)}", run, 'print(table.pivot_table("sir_db", list(vary), "method"))']
+    return "\n".join(lines)
 
 
 def _estimate(settings: Settings) -> str:
