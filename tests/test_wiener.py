@@ -163,7 +163,7 @@ def test_tiles_leave_no_seams(voices, monkeypatch):
 
     stretch, schedule = Stretch.of(STEREO @ voices, STEREO, RATE), [(32, 8000), (128, 2000)]
     whole = wiener_net.estimate(stretch, no_progress, NearSighted(), schedule)
-    monkeypatch.setattr(wiener_net, "TILE_POINTS", 10_000)
+    monkeypatch.setattr("ubss_core.separators.wiener.network.TILE_POINTS", 10_000)
     assert np.abs(wiener_net.estimate(stretch, no_progress, NearSighted(), schedule) - whole).max() < 1e-3
 
 

@@ -18,6 +18,8 @@ from .metrics import sir as sir
 from .mixing.base import MixingEstimate as MixingEstimate
 from .pipeline import estimate_mixing as estimate_mixing
 from .pipeline import separate as separate
+from .scenes.rooms import Room as Room
+from .scenes.rooms import simulate as simulate
 from .scenes.scene import Scene as Scene
 from .scenes.scene import mix as mix
 from .scenes.settings import Settings as Settings
@@ -25,4 +27,6 @@ from .scenes.sources import load_sources as load_sources
 from .separation import Separation as Separation
 from .signals.statistics import kurtosis as kurtosis
 from .signals.stft import Stft as Stft
+from .spatial.delayed import Delayed as Delayed
+from .spatial.full_rank import FullRank as FullRank
 from .spatial.panned import Panned as Panned

@@ -8,6 +8,11 @@ from typing import Any
 
 from ubss_core.base.errors import InputError
 
+PANNED = ("panned",)
+ROOMS = ("delayed", "full-rank")
+ANY = PANNED + ROOMS
+NO_MODEL = ()  # it finds its own filters
+
 
 @dataclass(frozen=True)
 class Method:
@@ -18,22 +23,30 @@ class Method:
     own_stft: bool = False  # it chooses its own windows; such a separator needs audio
     oracle: bool = False  # it is shown the true sources
     counts: bool = False  # an estimator that can count the sources
-    models: tuple[str, ...] = ("panned",)  # the spatial models that a separator accepts
+    models: tuple[str, ...] = PANNED  # the spatial models that a separator accepts, or an estimator gives
+    learns_room: bool = False  # a separator that goes on from its given model to a full-rank one
+    paired: bool = False  # a separator that is one method with its own estimator, and takes no other model
 
-    def refusal(self, model: str, domain: str, *, has_truth: bool = True) -> str | None:
-        """Why this separator can't run with that spatial model in that domain, or None if it can."""
-        if model not in self.models:
+    def refusal(self, model: str | None, domain: str, *, has_truth: bool = True) -> str | None:
+        """Why this separator can't run, or None if it can. `model` is a kind, or None if it is left open."""
+        if model and (self.paired or not self.models):
+            return f"{self.name} finds the mixing itself. Give it no matrix, model or estimator."
+        if model and model not in self.models:
             others = [
-                name for name, other in SEPARATORS.items() if model in other.models and not other.oracle
+                name
+                for name, other in SEPARATORS.items()
+                if model in other.models and not (other.oracle or other.paired)
             ]
             return f"{self.name} can't work with a {model} model. Use one of {', '.join(others)}."
+        if model in ROOMS and domain == "time":
+            return f"A {model} model needs the STFT domain. Use that."
         if self.own_stft and domain == "time":
             return f"{self.name} works only in the STFT domain. Use that, or {BEST_SEPARATOR['time']}."
         if self.oracle and not has_truth:
             return f"{self.name} is an oracle: it needs the true sources. Give them, or pick another method."
         return None
 
-    def check(self, model: str, domain: str, *, has_truth: bool = True) -> None:
+    def check(self, model: str | None, domain: str, *, has_truth: bool = True) -> None:
         if reason := self.refusal(model, domain, has_truth=has_truth):
             raise InputError(reason, "method")
 
@@ -61,21 +74,36 @@ SEPARATORS = _table(
            "separators.wiener_net:prepare", own_mixing="local-pca", own_stft=True),
     Method("wiener-nmf", "Posterior mean, with a variance for each TF point from NMF",
            "separators.wiener_nmf:prepare", own_mixing="local-pca", own_stft=True),
+    Method("room-net", "For microphones: a full-rank Wiener filter, steered by a small network",
+           "separators.room_net:prepare", own_mixing="onset-delays", own_stft=True, models=ROOMS,
+           learns_room=True),
+    Method("cacgmm", "For microphones: spatial clustering and a full-rank Wiener filter, with no training",
+           "separators.cacgmm:prepare", own_mixing="onset-delays", own_stft=True, models=ROOMS,
+           learns_room=True),
     Method("ggd-mmse", "Kim & Yoo 2009: generalized Gaussian sources, EM, posterior mean",
-           "separators.ggd_mmse:prepare"),
+           "separators.ggd_mmse:prepare", models=ANY),
     Method("ggd-map", "Kim & Yoo 2006: minimum Lp norm, exponents set by kurtosis",
            "separators.ggd_map:prepare", own_mixing="natural-gradient"),
-    Method("l1", "Minimum l1 norm", "separators.l1:prepare"),
+    Method("l1", "Minimum l1 norm", "separators.l1:prepare", models=ANY),
     Method("focuss", "FOCUSS: reweighted minimum norm with p = 0.8", "separators.focuss:prepare"),
     Method("subspace", "Aïssa-El-Bey et al.: fewer sources than channels at each TF point",
            "separators.projection:prepare", own_mixing="direction-kmeans"),
     Method("mask", "Yilmaz & Rickard: one source at each TF point",
-           "separators.mask:prepare", own_mixing="ratio-histogram"),
-    Method("pinv", "Minimum l2 norm: a fixed blend of the channels", "separators.pinv:prepare"),
+           "separators.mask:prepare", own_mixing="ratio-histogram", models=ANY),
+    Method("pinv", "Minimum l2 norm: a fixed blend of the channels",
+           "separators.pinv:prepare", models=ANY),
+    Method("duet", "Yilmaz & Rickard in full: a histogram of level and delay, then masks",
+           "separators.duet:prepare", own_mixing="duet-histogram", own_stft=True, models=ROOMS, paired=True),
+    Method("fastica", "FastICA: for a pan-pot mix with a channel for each source",
+           "separators.pinv:prepare", own_mixing="fastica", paired=True),
+    Method("auxiva", "AuxIVA: for a room with a microphone for each source",
+           "separators.determined:auxiva", own_stft=True, models=NO_MODEL),
+    Method("ilrma", "ILRMA: for a room with a microphone for each source",
+           "separators.determined:ilrma", own_stft=True, models=NO_MODEL),
     Method("oracle-mask", "Oracle: the ideal binary mask, from the true sources",
-           "separators.oracle_mask:prepare", oracle=True),
+           "separators.oracle_mask:prepare", oracle=True, models=ANY),
     Method("oracle-wiener", "Oracle: the Wiener filter with the true variances",
-           "separators.oracle_wiener:prepare", oracle=True),
+           "separators.oracle_wiener:prepare", oracle=True, models=ANY),
 )
 
 MIXING_METHODS = _table(
@@ -90,11 +118,18 @@ MIXING_METHODS = _table(
            "mixing.direction_kmeans:estimate"),
     Method("natural-gradient", "Kim & Yoo 2006: natural-gradient learning in batches",
            "mixing.natural_gradient:estimate"),
+    Method("fastica", "Hyvärinen: independent components, at most one for each channel",
+           "mixing.fastica:estimate", counts=True),
+    Method("onset-delays", "For microphones: the delays that onsets vote for; counts the sources",
+           "mixing.onset_delays:estimate", own_stft=True, counts=True, models=("delayed",)),
+    Method("duet-histogram", "For two microphones: Yilmaz & Rickard's histogram of level and delay",
+           "mixing.duet_histogram:estimate", own_stft=True, models=("delayed",)),
 )
 # fmt: on
 
 BEST_SEPARATOR = {"stft": "wiener-net", "time": "ggd-mmse"}
 BEST_MIXING_METHOD = "local-pca"
+BEST_ROOM_SEPARATOR, BEST_ROOM_MIXING_METHOD = "room-net", "onset-delays"
 
 
 def look_up(table: dict[str, Method], name: str) -> Method:
@@ -114,3 +149,17 @@ def check_options(options: dict[str, Any], *methods: Method) -> None:
     takers = [m.name for m in (*SEPARATORS.values(), *MIXING_METHODS.values()) if name in m.options]
     remedy = f"It is for {' and '.join(takers)}" if takers else f"Its options: {', '.join(known) or 'none'}"
     raise InputError(f"{names} has no option {name!r}. {remedy}.", name)
+
+
+def taking_a_matrix(domain: str = "stft", *, has_truth: bool = True) -> list[str]:
+    """The separators that can be given a pan-pot mix's matrix."""
+    return [
+        name
+        for name, method in SEPARATORS.items()
+        if not method.refusal("panned", domain, has_truth=has_truth)
+    ]
+
+
+def giving_a_matrix() -> list[str]:
+    """The estimators of a pan-pot mix's matrix."""
+    return [name for name, method in MIXING_METHODS.items() if method.models == PANNED]

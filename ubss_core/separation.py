@@ -10,22 +10,26 @@ from ubss_core.base.arrays import Array
 from ubss_core.base.errors import InputError
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.mixing.fit import Fit
-from ubss_core.spatial.images import PannedImages
+from ubss_core.spatial.images import DenseImages, Images
+from ubss_core.spatial.models import SpatialModel
 from ubss_core.spatial.panned import Panned
+
+NOTICEABLE_SECONDS = 0.005
 
 
 @dataclass(frozen=True)
 class Separation:
     """`images.sum(axis=0) + residual` is the input. Signals are float32 if it was, or if very large."""
 
-    parts: PannedImages  # the images as they are stored
+    parts: Images  # the images as they are stored
     residual: Array  # (m, n): what no source was given
     sample_rate: int | None
-    spatial: Panned  # how the sources reach the channels
+    spatial: SpatialModel  # how the sources reach the channels
     method: str
     model: Any = None  # what the separator learned, such as EM's history
     estimate: MixingEstimate | None = None  # None when the matrix was given
-    fit: Fit | None = None  # whether the mixing is instantaneous; measured for audio with no given matrix
+    fit: Fit | None = None  # how the recording was mixed; measured for audio
+    offsets: tuple[float, ...] = ()  # seconds by which each channel was late, if they were brought into step
 
     @property
     def sources(self) -> Array:
@@ -33,26 +37,42 @@ class Separation:
         return self.parts.sources
 
     @property
-    def mixing(self) -> Array:
-        """(m, M). `outer(mixing[:, i], sources[i])` is source i's image, at its true level."""
-        return self.spatial.matrix
+    def mixing(self) -> Any:
+        """For a pan-pot mix, its matrix (m, M): `outer(mixing[:, i], sources[i])` is source i's image.
+
+        For microphones it is `spatial`. Either way, `separate` takes it as `mixing`.
+        """
+        return self.spatial.matrix if isinstance(self.spatial, Panned) else self.spatial
 
     @property
     def images(self) -> Array:
-        """Each source as the channels heard it, (M, m, n). It is built at each use, so keep it."""
-        images = np.empty((len(self.sources), *self.residual.shape), self.sources.dtype)
+        """Each source as the channels heard it, (M, m, n). For a pan-pot mix it is built at each use."""
+        if isinstance(self.parts, DenseImages):
+            return self.parts.images
+        images = np.empty((len(self.parts), *self.residual.shape), self.residual.dtype)
         for source in range(len(images)):
             images[source] = self.parts.image(source)
         return images
 
     @property
+    def separated(self) -> bool:
+        """False if the recording is mono in effect, or was taken for a pan-pot mix though it is none."""
+        return not misfit(self.fit, isinstance(self.spatial, Panned))
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         """Reasons to doubt the result, each with a remedy."""
-        return doubts(self.fit, self.estimate)
+        found = doubts(self.fit, self.estimate, panned=isinstance(self.spatial, Panned))
+        if max(self.offsets, default=0) > NOTICEABLE_SECONDS:
+            found += (
+                f"The channels were {max(self.offsets):.3f} s out of step, and have been aligned. What only some "
+                "of them cover, at either end, is left in the residual.",
+            )
+        return found
 
     def remix(self, gains: ArrayLike, residual_gain: float = 1.0) -> Array:
         """The recording (m, n) with each source times its gain (M,). Gains of 1 give the input back."""
-        count = len(self.sources)
+        count = len(self.parts)
         factors = np.asarray(gains)
         if factors.shape != (count,) or factors.dtype.kind not in "fiub" or not np.isfinite(factors).all():
             raise InputError(
@@ -61,8 +81,23 @@ class Separation:
         return self.parts.mixed(factors) + residual_gain * self.residual
 
 
-def doubts(fit: Fit | None, estimate: MixingEstimate | None) -> tuple[str, ...]:
+def misfit(fit: Fit | None, panned: bool) -> str | None:
+    """Why a pan-pot model, or else a room's, can't separate the recording. None if it may."""
+    if fit is None or fit.fits:
+        return None
+    if fit.kind == "mono":
+        return fit.message
+    if not panned:
+        return None
+    return (
+        f"{fit.message} A matrix describes channels that differ only in level, as in a pan-pot mix, so expect "
+        "the outputs to be poorly separated. With no method, estimator or matrix given, `ubss separate` and "
+        "`separate()` use room-net, which is built for this."
+    )
+
+
+def doubts(fit: Fit | None, estimate: MixingEstimate | None, *, panned: bool = True) -> tuple[str, ...]:
     """A recording that doesn't fit the model explains whatever else went wrong, so that is said alone."""
-    if fit and not fit.fits:
-        return (fit.message,)
+    if reason := misfit(fit, panned):
+        return (reason,)
     return estimate.warnings if estimate else ()

@@ -35,14 +35,24 @@ class Bases:
     volumes: Array  # (bases,) |det|
 
     @classmethod
-    def of(cls, mixing: Array) -> "Bases":
+    def of(cls, mixing: Array, *, paired: bool = False) -> "Bases":
+        """`paired`: the matrix is a complex one's `real_form`, so a source's two columns go together."""
         n_channels, n_sources = mixing.shape
-        columns = np.array(list(combinations(range(n_sources), n_channels)))
+        if paired:
+            halves = np.array(list(combinations(range(n_sources // 2), n_channels // 2)))
+            columns = np.hstack([halves, halves + n_sources // 2])
+        else:
+            columns = np.array(list(combinations(range(n_sources), n_channels)))
         squares = mixing[:, columns].transpose(1, 0, 2)
         volumes = np.abs(np.linalg.det(squares))
         unit_volumes = volumes / np.linalg.norm(squares, axis=1).prod(axis=1)
         keep = unit_volumes > SINGULAR * unit_volumes.max()
         return cls(columns[keep], np.linalg.inv(squares[keep]), volumes[keep])
+
+
+def real_form(mixing: Array) -> Array:
+    """A complex matrix (m, M) as the real one (2m, 2M) that acts on real parts above imaginary parts."""
+    return np.block([[mixing.real, -mixing.imag], [mixing.imag, mixing.real]])
 
 
 def sparsest(mixtures: Array, mixing: Array, exponent: float | Array = 1.0) -> Array:
@@ -53,7 +63,8 @@ def sparsest(mixtures: Array, mixing: Array, exponent: float | Array = 1.0) -> A
     bases = Bases.of(mixing)
     n_bases, n_channels = bases.columns.shape
     precision = mixtures.real.dtype
-    inverses = bases.inverses.reshape(-1, n_channels).astype(precision)
+    inverses = bases.inverses.reshape(-1, n_channels)
+    inverses = inverses.astype(mixtures.dtype if np.iscomplexobj(mixing) else precision)
     powers = np.broadcast_to(exponent, mixing.shape[1])[bases.columns][..., None].astype(precision)
 
     def solve(points: Array) -> Array:

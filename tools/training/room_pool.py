@@ -14,6 +14,7 @@ from ubss_core.separators.room import clustering
 from ubss_core.separators.room.band import forward, inverse
 from ubss_core.separators.room.stage import Stage, coupling
 from ubss_core.separators.wiener.stage import Step
+from ubss_core.spatial.full_rank import WINDOW_MS
 
 SIZE = 48
 DEEPEST = 20
@@ -29,7 +30,7 @@ ALTERNATING = 0.8
 class Unfinished:
     example: RoomExample
     images: Array  # (M, m, k)
-    window_ms: float = clustering.WINDOW_MS
+    window_ms: float = WINDOW_MS
     depth: int = 0
 
 
@@ -41,7 +42,7 @@ class RoomPool:
 
     def _fresh(self) -> Unfinished:
         example = draw(self.rng, self.corpus)
-        stft = example.band.stft(clustering.WINDOW_MS)
+        stft = example.band.stft(WINDOW_MS)
         direct = example.direct.matrices(example.band.hertz(stft))
         images = clustering.clustered_images(
             forward(stft, example.mixtures), direct, self.rng.integers(*START_ROUNDS)

@@ -73,3 +73,14 @@ def as_real_matrix(values: ArrayLike) -> Array:
     if np.any(np.abs(matrix.imag) > 0):
         raise InputError("The matrix is complex, but it must hold real gains. Give a real one.", "matrix")
     return matrix.real.copy()
+
+
+def as_finite(values: ArrayLike, what: str, dtype: type) -> Array:
+    """Part of a spatial model, as a new array."""
+    try:
+        array = np.asarray(values).astype(dtype, casting="same_kind")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The {what} must be an array of {dtype.__name__} numbers.", "mixing") from error
+    if not array.size or not np.isfinite(array).all():
+        raise InputError(f"The {what} are empty, or contain NaN or infinity. Give finite numbers.", "mixing")
+    return array

@@ -30,9 +30,10 @@ class Observation:
 class MixingEstimate:
     """An estimator may return columns of any norm, order and sign; `estimate_mixing` tidies them."""
 
-    mixing: Array  # (m, M)
+    mixing: Any  # what `separate` takes: a pan-pot mix's matrix (m, M), or a `Delayed` for microphones
     warnings: tuple[str, ...] = ()  # reasons to doubt it, each with a remedy
     detail: Any = None  # how it was reached, for pages
+    method: str = ""  # the estimator's name, which `estimate_mixing` fills in
 
 
 def one_direction(channels: Channels, n_sources: int) -> MixingEstimate:

@@ -5,7 +5,7 @@ chance doesn't repeat. A delay or a room leaves the same lead at the same freque
 recording: smooth over frequency for a delay, ragged for a room.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -15,6 +15,7 @@ from scipy import fft
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_signals
 from ubss_core.base.defaults import PAPER_RATE
+from ubss_core.mixing.alignment import offsets_of
 from ubss_core.signals.stft import Stft
 
 WINDOW_MS, PIECE_HOPS = 128, 7
@@ -26,21 +27,21 @@ MONO_DB = -50.0
 COPY_BINS, COPY_CORRELATION = 512, 0.22  # unrelated pieces reach about 0.15
 LEAST_LEAD, CHANCE = 0.008, 0.1
 
-ADVICE = (
-    " ubss assumes that the channels differ only in level, as in a pan-pot mix, so expect the outputs to be "
-    "poorly separated. Use a dry studio mix, or a method built for rooms, such as FastMNMF or IVA."
-)
+SOUNDING = 0.03  # of a loud piece's swing; a fainter piece is a pause, whose noise leads nowhere
+HARMLESS_SKEW = 5e-6  # seconds between channels: it leaves an error over 25 dB down, even in bright sound
+FINER = 64  # a skew is measured to this fraction of a sample
 
 
 @dataclass(frozen=True)
 class Fit:
     fits: bool
-    kind: Literal["instantaneous", "spaced", "reverberant", "mono", "unknown"]
+    kind: Literal["instantaneous", "spaced", "reverberant", "out-of-step", "mono", "unknown"]
     message: str
     side_db: float  # the power off the channels' main direction, against the whole
     phase_lead: float = 0.0  # 0 to 1: how strongly one channel's lead over another repeats
     limit: float = 0.0  # the most that chance explains in a recording of this length
     delay_ms: float = 0.0  # the main delay between two channels, if spaced; rough below 0.15 ms
+    offsets: tuple[float, ...] = ()  # samples by which each channel is late, if shifting it back would help
 
 
 def check_fit(mixtures: ArrayLike, sample_rate: int | None) -> Fit:
@@ -57,28 +58,61 @@ def check_fit(mixtures: ArrayLike, sample_rate: int | None) -> Fit:
     if seconds < SHORTEST_SECONDS:
         return Fit(True, "unknown", "The recording is too short to tell how it was mixed.", side_db)
 
+    offsets = offsets_of(signals, rate)
+    if offsets.any():
+        message = (
+            f"The channels are out of step: they hear the same sound {offsets.max() / rate:.3f} s apart."
+        )
+        return Fit(False, "out-of-step", message, side_db, offsets=tuple(offsets.tolist()))
+
     window_ms = min(WINDOW_MS, 1800 * seconds / (FEWEST_PIECES * PIECE_HOPS))
     stft = Stft.of(rate, window_ms)
     pieces = _without_copies(_loud_pieces(signals, PIECE_HOPS * stft.hop), rate)
     if len(pieces[0]) < FEWEST_PIECES - 1:
         return Fit(True, "unknown", "The recording repeats too closely to tell how it was mixed.", side_db)
-    leads, counted = _leads(pieces, stft, rate)
+    hertz = stft.frequencies(rate)
+    plane = stft.forward(pieces)[:, :, : np.searchsorted(hertz, HIGH_HZ), 1:-1]
+    plane[:, :, : np.searchsorted(hertz, LOW_HZ)] = 0
+    leads, counted = _leads(plane)
     repeats = _agreement(leads, leads, counted)
     worst = int(repeats.argmax())
     lead, limit = float(repeats[worst]), LEAST_LEAD + CHANCE / len(counted) * (WINDOW_MS / window_ms) ** 0.5
+    message = "The channels differ only in level, so this recording fits instantaneous mixing."
+    instantaneous = Fit(True, "instantaneous", message, side_db, max(lead, 0.0), limit)
     if lead <= limit:
-        message = "The channels differ only in level, so this recording fits instantaneous mixing."
-        return Fit(True, "instantaneous", message, side_db, max(lead, 0.0), limit)
+        return instantaneous
+
+    # One delay for all sources is a fault of the recorder or the tape, not a sign of microphones.
+    skews = _skews(plane, stft.size)
+    turns = np.exp(2j * np.pi * np.outer(skews, np.arange(plane.shape[2])) / stft.size).astype(plane.dtype)
+    mended, _ = _leads(plane * turns[:, None, :, None])
+    if _agreement(mended, mended, counted).max() <= limit:
+        if skews.max() < HARMLESS_SKEW * rate:
+            return instantaneous
+        return _spaced(replace(instantaneous, offsets=tuple(skews.tolist())), 1000 * skews.max() / rate)
     if _agreement(leads[[worst]], np.roll(leads[[worst]], 4, axis=-1), counted)[0] < lead / 2:
         message = (
             "This recording is reverberant: the phase between its channels changes from one frequency to "
             "the next, as it does in a room or with a stereo effect."
         )
-        return Fit(False, "reverberant", message + ADVICE, side_db, lead, limit)
-    delay_ms = 1000 * _lag(leads[worst], stft.size) / rate
+        return Fit(False, "reverberant", message, side_db, lead, limit)
+    return _spaced(instantaneous, 1000 * _lag(leads[worst], stft.size) / rate)
+
+
+def _spaced(measured: Fit, delay_ms: float) -> Fit:
     gap = f"about {delay_ms:.1f} ms" if delay_ms >= 0.15 else "a fraction of a millisecond"
     message = f"This recording seems to come from spaced microphones: one channel leads another by {gap}."
-    return Fit(False, "spaced", message + ADVICE, side_db, lead, limit, delay_ms)
+    return replace(measured, fits=False, kind="spaced", message=message, delay_ms=float(delay_ms))
+
+
+def _skews(plane: Array, size: int) -> Array:
+    """The one delay in samples, from 0 up, that best explains each channel of (m, pieces, bins, frames)."""
+    cross = plane * plane[np.abs(plane).sum(axis=(1, 2, 3)).argmax()].conj()
+    # A source may reach a channel with either sign. Squaring removes the sign, and doubles the delay.
+    doubled = np.sum(cross**2 / (np.abs(cross) + 1e-12) ** 1.5, axis=(1, 3))
+    peaks = fft.irfft(doubled, FINER * size).argmax(axis=1)
+    skews = fft.fftfreq(FINER * size, 1 / size)[peaks] / 2
+    return skews - skews.min()
 
 
 def _side_db(signals: Array) -> float:
@@ -93,7 +127,10 @@ def _loud_pieces(signals: Array, length: int) -> Array:
     """(m, pieces, length) at about unit level, from all ranks of the louder half: the top may be one beat."""
     pieces = signals[:, : signals.shape[1] // length * length].reshape(len(signals), -1, length)
     swings = np.ptp(pieces[..., :: length // 64 + 1], axis=2).max(axis=0)
-    louder = np.argsort(-swings, kind="stable")[: max(len(swings) // 2, MOST_PIECES)]
+    ranked = np.argsort(-swings, kind="stable")
+    loud = swings[ranked[min(FEWEST_PIECES, len(ranked)) - 1]]  # not the loudest, which may be one knock
+    sounding = np.count_nonzero(swings >= SOUNDING * loud) if loud else np.count_nonzero(swings) or 1
+    louder = ranked[: min(sounding, max(sounding // 2, MOST_PIECES))]
     chosen = pieces[:, louder[:: len(louder) // MOST_PIECES or 1][:MOST_PIECES]]
     return (chosen / (swings.max() or 1)).astype(np.float32)
 
@@ -113,15 +150,12 @@ def _without_copies(pieces: Array, rate: int) -> Array:
     return pieces[:, kept]
 
 
-def _leads(pieces: Array, stft: Stft, rate: int) -> tuple[Array, Array]:
+def _leads(plane: Array) -> tuple[Array, Array]:
     """Each channel pair's lead (pairs, pieces, bins), -1 to 1, and where it is heard (pieces, bins).
 
     The lead is the imaginary part of the pair's covariance against the area of its real part. No real
     matrix changes that ratio, so it doesn't matter where the sources sit.
     """
-    hertz = stft.frequencies(rate)
-    plane = stft.forward(pieces)[:, :, hertz < HIGH_HZ, 1:-1]
-    plane[:, :, : np.searchsorted(hertz, LOW_HZ)] = 0
     powers = np.sum(plane.real**2 + plane.imag**2, axis=-1, dtype=float)
     counted = powers.sum(axis=0) > QUIETEST * powers.sum(axis=0).mean()
     powers += HARMLESS * powers.sum(axis=0) + 1e-30

@@ -23,7 +23,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtri
 
 from ubss_core.base.arrays import Array
-from ubss_core.nullspace.ggd import Ggd, fit_tally, tally
+from ubss_core.nullspace.ggd import Ggd, tally
 from ubss_core.signals.blocks import CACHE_VALUES
 from ubss_core.subspace import Bases, Subspace
 
@@ -74,11 +74,19 @@ class Posterior:
     """For a matrix (m, M) of full row rank. `n_draws`, a power of two, come from each proposal.
 
     All points share one set of draws, which is quick and makes the mean a smooth function of x. But they then
-    share its error too, which EM would amplify; `varied` deals the points many different sets.
+    share its error too, which EM would amplify; `varied` deals the points many different sets. `paired` is
+    as for `Bases.of`.
     """
 
     def __init__(
-        self, mixing: Array, prior: Ggd, n_draws: int, seed: int = 0, *, varied: bool = False
+        self,
+        mixing: Array,
+        prior: Ggd,
+        n_draws: int,
+        seed: int = 0,
+        *,
+        varied: bool = False,
+        paired: bool = False,
     ) -> None:
         n_sets = max(VARIED_DRAWS // n_draws, 1) if varied else 1
         self.subspace = Subspace.of(mixing)
@@ -88,7 +96,9 @@ class Posterior:
         self.weighting = 1 / (GAUSSIAN_WIDTH * prior.variance)
 
         order, signs = _own_order(mixing)
-        bases = Bases.of(mixing[:, order])
+        if paired:
+            order = np.sort(order)
+        bases = Bases.of(mixing[:, order], paired=paired)
         solved = order[bases.columns]
         drawn = np.array([order[~np.isin(order, columns)] for columns in solved])
         spread = _spread_points(len(drawn) + 1, drawn.shape[1], n_draws, n_sets, seed)
@@ -119,17 +129,18 @@ class Posterior:
                 latent[:, span] = nullspace.T @ np.einsum("isp,sp->ip", samples, weights)  # eq. 26
         return self.subspace.sources(mixtures, latent)  # eq. 27
 
-    def refit(self, mixtures: Array, shares: Array) -> Ggd:
-        """One EM step (eq. 18 to 21) on mixtures (m, points), whose `shares` (points,) sum to 1.
+    def expectations(self, mixtures: Array, shares: Array) -> tuple[Array, Array]:
+        """The E-step (eq. 18) on mixtures (m, points), whose `shares` (points,) sum to 1.
 
-        σ² is the posterior second moment, and only β is maximised. Maximising both lets σ² run off.
+        It gives what `ggd.fit_tally` needs for the M-step: the tally of each source's magnitudes, and its
+        second moment. That moment is the new σ², and only β is maximised. Maximising both lets σ² run off.
         """
         tallies, moments = [], []
         for span, samples, logs, weights in self._weighted_samples(mixtures):
             weights *= shares[span]
             tallies.append(tally(logs, weights.ravel()))
             moments.append(np.square(samples).reshape(logs.shape) @ weights.ravel())
-        return fit_tally(np.sum(tallies, axis=0), np.sum(moments, axis=0, dtype=float))
+        return np.sum(tallies, axis=0), np.sum(moments, axis=0, dtype=float)
 
     def _weighted_samples(self, mixtures: Array) -> Iterator[tuple[slice, Array, Array, Array]]:
         """For each run of points: samples (M, k, points), log|samples| (M, k·points), weights (k, points)."""

@@ -67,7 +67,9 @@ def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
 def estimate_matrix(settings: Settings, scene: Scene, progress: Progress = no_progress) -> MixingEstimate:
     """The blind estimate, whatever `true_matrix` says."""
     keywords = estimator_arguments(settings)
-    return pipeline.estimate_mixing(scene.mixtures, scene.sample_rate, progress=progress, **keywords)
+    return pipeline.estimate_mixing(
+        scene.mixtures, scene.sample_rate, inspect=False, progress=progress, **keywords
+    )
 
 
 def working_matrix(scene: Scene, estimate: MixingEstimate | None) -> Array:
@@ -98,6 +100,7 @@ def separate(
         scene.sample_rate,
         mixing=working_matrix(scene, estimate),
         references=scene.sources,
+        inspect=False,
         progress=progress,
         **separator_arguments(settings),
         **watchers,

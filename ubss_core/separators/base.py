@@ -10,13 +10,14 @@ from ubss_core.base.arrays import Array
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.signals.blocks import spans
 from ubss_core.signals.stft import Transform, solve_real
+from ubss_core.spatial.models import RoomModel
 
 POINTS_A_TICK = 1 << 14
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A checked, well-scaled problem: no dead or repeated channel, and no more channels than sources."""
+    """Checked and well scaled: no dead or repeated channel, and if panned, no more channels than sources."""
 
     mixtures: Array  # (m, n) at unit RMS, to fit on: all of a short recording, or pieces of a long one
     mixing: Array  # (m, M) of full row rank, M >= m; its columns have an RMS norm of 1 but may differ
@@ -25,13 +26,15 @@ class Problem:
     level: float = 1.0  # sources in the caller's units = level × sources here
     seed: int = 0
     progress: Progress = no_progress  # of the fit
+    room: RoomModel | None = None  # for microphones. `mixing` then says only how many sources there are.
 
 
 @dataclass(frozen=True)
 class Separator:
     """`apply(mixtures, progress)` maps a stretch of mixtures (m, k), float64, to its sources (M, k).
 
-    An oracle's `apply` also takes the true sources of that stretch, (M, k), as `references`.
+    For microphones it gives their images instead, (M, m, k). An oracle's `apply` also takes the truth about
+    that stretch, in the same shape, as `references`.
     """
 
     apply: Callable[..., Array]

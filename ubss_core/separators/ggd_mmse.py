@@ -12,13 +12,16 @@ from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_whole_number
 from ubss_core.base.defaults import EM_ITERATIONS, PAPER_RATE
 from ubss_core.base.errors import InputError
-from ubss_core.nullspace.ggd import Ggd, as_initial_values
+from ubss_core.nullspace.complex_posterior import ComplexPosterior
+from ubss_core.nullspace.ggd import Ggd, as_initial_values, fit_tally
 from ubss_core.nullspace.posterior import Posterior, draws_for
 from ubss_core.separators.base import Problem, Separator, per_point
+from ubss_core.separators.room.per_bin import bins_of, per_bin
 from ubss_core.signals.stft import Stft, real_points, solve_real
 
 LAPLACE_BETA, SPECTRAL_BETA = 1.0, 4.0  # spectra are far more peaked than waveforms
 FITTING_POINTS, BAND_FITTING_POINTS = 2500, 800
+FITTING_BINS = 24  # under delays, where each bin needs a posterior of its own
 BAND_ITERATIONS = 6
 BAND_EDGES_HZ = 125 * np.sqrt(2) ** np.array([0, 1.5, 3, 4, 5, 6, 7, 8, 9.5, 11, 12, 13])
 STEP_WORK, MEAN_WORK = 3e6, 1e8  # about 5 ms and 0.1 s; a short signal spends them on more draws
@@ -58,6 +61,8 @@ def prepare(
     n_iter = as_whole_number(n_iter, "n_iter")
     if not 0 <= n_iter <= limits.MAX_EM_ITERATIONS:
         raise InputError(f"n_iter must be 0 to {limits.MAX_EM_ITERATIONS}, not {n_iter}.", "n_iter")
+    if per_band and problem.room:
+        raise InputError("per_band is for pan-pot mixes. For microphones, leave it out.", "per_band")
     coefficients = transform.forward(problem.mixtures)
     points = real_points(coefficients)
     scale = float(np.sqrt(np.mean(points**2) * n_channels / n_sources)) or 1.0  # a typical source's deviation
@@ -68,14 +73,26 @@ def prepare(
     beta, variance = as_initial_values(beta_init, variance_init, n_sources)
     first = Ggd(beta, variance if variance_init is None else np.clip(variance / to_reported, 1e-12, 1e12))
 
+    if problem.room:
+        steps = _em_by_bins(coefficients / scale, problem, first, n_iter)
+    else:
+        steps = _em(points / scale, mixing, first, n_iter, FITTING_POINTS, problem.seed)
     history: list[Ggd] = []
-    for model in _em(points / scale, mixing, first, n_iter, FITTING_POINTS, problem.seed):
+    for model in steps:
         history.append(model)
         variances = np.array([step.variance for step in history]) * to_reported
         learned = Learned(np.array([step.beta for step in history]), variances, unit)
         problem.progress(len(history) / (n_iter + 1))
         if on_iteration:
             on_iteration(learned)
+
+    if problem.room:
+
+        def solver_for(matrix: Array) -> Callable[[Array], Array]:
+            posterior = ComplexPosterior(matrix, history[-1], problem.seed)
+            return lambda part: scale * posterior.mean(part / scale)
+
+        return per_bin(problem, solver_for, learned)
 
     bands = [(slice(None), scale, history[-1])]
     if per_band and n_iter and isinstance(transform, Stft):
@@ -104,10 +121,30 @@ def prepare(
 def _em(points: Array, mixing: Array, model: Ggd, n_iter: int, n_points: int, seed: int) -> Iterator[Ggd]:
     """The initial model, then the model after each step, for real mixtures (m, points)."""
     yield model
-    sample, shares = _loud_sample(points, n_points)
+    taken, shares = _loud_choice(np.einsum("in,in->n", points, points), n_points)
+    sample = points[:, taken]
     for _ in range(n_iter):
         draws = draws_for(mixing, model, sample.shape[1], STEP_WORK)
-        model = Posterior(mixing, model, draws, seed, varied=True).refit(sample, shares)
+        model = fit_tally(*Posterior(mixing, model, draws, seed, varied=True).expectations(sample, shares))
+        yield model
+
+
+def _em_by_bins(coefficients: Array, problem: Problem, model: Ggd, n_iter: int) -> Iterator[Ggd]:
+    """`_em` for coefficients (m, bins, frames) whose every bin has its own matrix, but one model for all."""
+    yield model
+    assert isinstance(problem.transform, Stft)
+    bins, samples = bins_of(problem, problem.transform), []
+    # Loud bins are taken more often and count less, as loud points are.
+    taken, bin_shares = _loud_choice(np.sum(np.abs(coefficients) ** 2, axis=(0, 2)), FITTING_BINS)
+    for index, bin_share in zip(taken, bin_shares, strict=True):
+        points = bins[index].axes @ coefficients[:, index]
+        frames, shares = _loud_choice(np.sum(np.abs(points) ** 2, axis=0), FITTING_POINTS // FITTING_BINS)
+        samples.append((bins[index].reduced, points[:, frames], bin_share * shares))
+    for _ in range(n_iter):
+        parts = [
+            ComplexPosterior(matrix, model, problem.seed).expectations(*sample) for matrix, *sample in samples
+        ]
+        model = fit_tally(*(np.sum(values, axis=0) for values in zip(*parts, strict=True)))
         yield model
 
 
@@ -121,16 +158,15 @@ def _fit_band(coefficients: Array, band: slice, problem: Problem, whole: Ggd) ->
     return band, scale, model
 
 
-def _loud_sample(points: Array, count: int) -> tuple[Array, Array]:
-    """About `count` of the points (m, n), and the share of all points that each stands for.
+def _loud_choice(energies: Array, count: int) -> tuple[Array, Array]:
+    """The indices of about `count` of the points with these energies (n,), and the share that each stands for.
 
     A few loud points carry most of a sparse source's variance, so they are taken more often, and count less.
     """
-    n_points = points.shape[1]
+    n_points = len(energies)
     if n_points <= count:
-        return points, np.full(n_points, 1 / n_points)
-    energy = np.einsum("in,in->n", points, points)
-    chances = np.minimum((1 + energy / (energy.mean() or 1)) * count / (2 * n_points), 1)
+        return np.arange(n_points), np.full(n_points, 1 / n_points)
+    chances = np.minimum((1 + energies / (energies.mean() or 1)) * count / (2 * n_points), 1)
     taken = np.flatnonzero(np.diff(np.floor(np.cumsum(chances) + 0.5), prepend=0))
     shares = 1 / chances[taken]
-    return points[:, taken], shares / shares.sum()
+    return taken, shares / shares.sum()

@@ -5,9 +5,12 @@ import numpy as np
 from ubss_core.base.arrays import Array
 from ubss_core.base.progress import Progress
 from ubss_core.separators.base import Problem, Separator
+from ubss_core.separators.room import oracles
 
 
 def prepare(problem: Problem) -> Separator:
+    if problem.room:
+        return oracles.mask(problem)
     transform, norms = problem.transform, np.linalg.norm(problem.mixing, axis=0)[:, None]
     onto_columns = problem.mixing.T / norms**2
 

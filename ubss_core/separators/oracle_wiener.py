@@ -3,10 +3,13 @@
 from ubss_core.base.arrays import Array
 from ubss_core.base.progress import Progress
 from ubss_core.separators.base import Problem, Separator
+from ubss_core.separators.room import oracles
 from ubss_core.separators.wiener.filter import posterior_mean, power
 
 
 def prepare(problem: Problem) -> Separator:
+    if problem.room:
+        return oracles.wiener(problem)
     transform = problem.transform
 
     def apply(mixtures: Array, progress: Progress, references: Array) -> Array:

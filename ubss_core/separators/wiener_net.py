@@ -1,13 +1,9 @@
 """`wiener-net`: the posterior mean, with variances from a small trained network."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
-from itertools import product
-from math import ceil
-from pathlib import Path
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +12,8 @@ from ubss_core.base.paths import ASSETS
 from ubss_core.base.progress import Progress
 from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.wiener.local import LOCAL_WINDOW_MS, Stretch, local_sources, stretch_separator
+from ubss_core.separators.wiener.network import THREADS, Tile, load_network, tiles
 from ubss_core.separators.wiener.stage import Stage, Step, coupling
-from ubss_core.signals.blocks import equal_spans
 
 WEIGHTS = ASSETS / "models" / "wiener-net.onnx"
 
@@ -28,40 +24,9 @@ SCHEDULE = (
     (48, 2000), (96, 2000), (32, 2000), (192, 1000), (64, 1000),
 )  # fmt: skip
 
-THREADS = 2
-TILE_POINTS = 170_000  # source TF points that a thread takes at a time
-MARGIN_BINS, MARGIN_FRAMES = 24, 8  # what a tile reads beyond its ends
-
-
-class Run(NamedTuple):
-    """A tile's extent along one axis."""
-
-    kept: slice
-    seen: slice  # with the margins
-
-    @property
-    def kept_of_seen(self) -> slice:
-        return slice(self.kept.start - self.seen.start, self.kept.stop - self.seen.start)
-
-
-Tile = tuple[Run, Run]  # bins, frames
-
 
 def prepare(problem: Problem) -> Separator:
     return stretch_separator(problem, partial(estimate, network=load_network(WEIGHTS)))
-
-
-@cache
-def load_network(weights: Path) -> Any:
-    """An onnxruntime session that keeps to the thread that calls it."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read when the library loads
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False  # it would keep a plan for every shape of tile
-    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
 
 def estimate(
@@ -78,28 +43,11 @@ def estimate(
             step = Step(window_ms, previous_ms, depth)
             refined = coefficients.copy()
             refine = partial(_refine, network, step, stretch.mixing, mixtures, coefficients, refined)
-            list(threads.map(refine, _tiles(*coefficients[band].shape)))
+            list(threads.map(refine, tiles(*coefficients[band].shape)))
             del mixtures, coefficients, refine
             sources, previous_ms = stft.inverse(refined, sources.shape[1]), window_ms
             progress((depth + 1) / len(schedule))
     return sources
-
-
-def _tiles(n_sources: int, n_bins: int, n_frames: int) -> Iterator[Tile]:
-    """Cover the plane with tiles that share the work evenly among the threads and bound their memory."""
-    count = THREADS * ceil(n_sources * n_bins * n_frames / (THREADS * TILE_POINTS))
-    # Tiles shaped like their margins waste the least on them.
-    rows = max(1, round(np.sqrt(count * (n_bins / MARGIN_BINS) / (n_frames / MARGIN_FRAMES))))
-    return product(_runs(n_bins, rows, MARGIN_BINS), _runs(n_frames, ceil(count / rows), MARGIN_FRAMES))
-
-
-def _runs(length: int, count: int, margin: int) -> list[Run]:
-    """Up to `count` runs that cover range(length) and start on multiples of 8."""
-    count = max(1, min(count, length // (2 * margin)))
-    return [
-        Run(kept, slice(max(kept.start - margin, 0), min(kept.stop + margin, length)))
-        for kept in equal_spans(length, count, 8)
-    ]
 
 
 def _refine(

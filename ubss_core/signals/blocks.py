@@ -32,16 +32,18 @@ def in_spans(solve: Callable[[Array], Array], points: Array, values_per_point: i
     return np.concatenate([solve(points[:, span]) for span in spans(points.shape[1], size)], axis=1)
 
 
-def fitting_excerpt(signals: Array) -> Array:
-    """All of a short signal (rows, n), or the loudest piece from each stretch of a long one, joined."""
-    if signals.shape[1] <= BLOCK:
+def fitting_excerpt(signals: Array, n_pieces: int = FITTING_PIECES) -> Array:
+    """All of a short signal (..., n), or the loudest piece from each stretch of a long one, joined."""
+    if signals.shape[-1] <= BLOCK:
         return signals
-    piece = BLOCK // FITTING_PIECES
+    length = BLOCK // n_pieces
     chosen = []
-    for stretch in np.array_split(signals, FITTING_PIECES, axis=1):
-        pieces = stretch[:, : stretch.shape[1] // piece * piece].reshape(len(signals), -1, piece)
-        chosen.append(pieces[:, np.abs(pieces).max(axis=(0, 2)).argmax()])
-    return np.concatenate(chosen, axis=1)
+    for stretch in np.array_split(signals, n_pieces, axis=-1):
+        pieces = [
+            stretch[..., start : start + length] for start in range(0, stretch.shape[-1] - length + 1, length)
+        ]
+        chosen.append(max(pieces, key=lambda piece: np.abs(piece).max()))
+    return np.concatenate(chosen, axis=-1)
 
 
 def stitch(
@@ -50,24 +52,25 @@ def stitch(
     margin: int,
     step: int,
     progress: Progress = no_progress,
+    size: int | None = None,
 ) -> None:
-    """Fill `out` (rows, n) with `process` of each block, widened by `margin` samples on both sides.
+    """Fill `out` (..., n) with `process` of each block, widened by `margin` samples on both sides.
 
     Blocks start on multiples of `step`, the STFT's hop, so they share one grid of frames. Neighbours are
     cross-faded around their border, well away from either one's edge effects.
     """
-    n_samples = out.shape[1]
+    n_samples = out.shape[-1]
     margin = ceil(margin / step) * step
     half = margin // 4
     rise = (np.arange(2 * half) + 0.5) / max(2 * half, 1)
-    for span in spans(n_samples, step=step):
+    for span in spans(n_samples, size, step):
         start = max(span.start - margin, 0)
         within = part_of(progress, span.start / n_samples, span.stop / n_samples)
         block = process(slice(start, min(span.stop + margin, n_samples)), within)
         first, last = span.start, min(span.stop + half, n_samples)
         if span.start:
             fade = slice(first - half, first + half)
-            out[:, fade] += rise * (block[:, fade.start - start : fade.stop - start] - out[:, fade])
+            out[..., fade] += rise * (block[..., fade.start - start : fade.stop - start] - out[..., fade])
             first = fade.stop
-        out[:, first:last] = block[:, first - start : last - start]
+        out[..., first:last] = block[..., first - start : last - start]
         progress(span.stop / n_samples)

@@ -6,6 +6,10 @@ from typing import ClassVar
 import numpy as np
 
 from ubss_core.base.arrays import Array
+from ubss_core.base.checks import as_finite
+from ubss_core.base.errors import InputError
+
+MAX_SPREAD_SECONDS = 0.03  # 10 m of path; a window of sound can't line up more
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,27 @@ class Delayed:
     delays: Array  # (m, M) seconds
 
     kind: ClassVar[str] = "delayed"
+
+    def __post_init__(self) -> None:
+        for name in ("gains", "delays"):
+            object.__setattr__(self, name, as_finite(getattr(self, name), name, float))
+        if self.gains.ndim != 2 or self.gains.shape != self.delays.shape or not self.gains.any(axis=0).all():
+            raise InputError(
+                "Give gains and delays as (channels, sources), with some gain for each source.", "mixing"
+            )
+        if np.ptp(self.delays, axis=0).max() > MAX_SPREAD_SECONDS:
+            raise InputError(
+                f"A source's delays differ by over {MAX_SPREAD_SECONDS} s. Give them in seconds, not in samples.",
+                "mixing",
+            )
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """(m, M)."""
+        return self.gains.shape
+
+    def on_channels(self, channels: list[int]) -> "Delayed":
+        return Delayed(self.gains[channels], self.delays[channels])
 
     def matrices(self, hertz: Array) -> Array:
         """The complex mixing matrix at each frequency (bins,): (bins, m, M)."""

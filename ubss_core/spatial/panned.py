@@ -22,6 +22,11 @@ class Panned:
 
     kind: ClassVar[str] = "panned"
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """(m, M)."""
+        return self.matrix.shape
+
 
 def as_matrix(values: ArrayLike, n_channels: int | None = None, n_sources: int | None = None) -> Array:
     """A usable mixing matrix (m, M): finite, with no zero column and no two columns parallel."""

@@ -12,11 +12,12 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from ubss_core.base.arrays import Array
+from ubss_core.base.progress import Progress, no_progress
 from ubss_core.separators.room.filter import RoomFilter
 from ubss_core.separators.wiener.filter import SILENCE, power
 from ubss_core.spatial import covariances as hermitian
+from ubss_core.spatial.full_rank import WINDOW_MS
 
-WINDOW_MS = 128  # holds most of a small room's response, and still resolves syllables
 WHITENING_FLOOR = 1e-4  # no direction is raised by more than 40 dB
 LOADING = 1e-3  # no class is narrower than this
 START_WIDTH = 0.1  # how far echoes are expected to scatter the points around the direct sound
@@ -24,7 +25,7 @@ WIDEST_HZ, NARROWEST_HZ = 2000, 260  # the neighbourhood that sets class weights
 LEAST_WEIGHT = 0.02  # lets a source win a point in a frame where its neighbours are silent
 
 
-def clustered_images(mixtures: Array, direct: Array, rounds: int) -> Array:
+def clustered_images(mixtures: Array, direct: Array, rounds: int, progress: Progress = no_progress) -> Array:
     """Mixtures (bins, m, frames) -> images (bins, M, m, frames).
 
     direct: the matrix of the direct sound in each bin, (bins, m, M).
@@ -41,11 +42,12 @@ def clustered_images(mixtures: Array, direct: Array, rounds: int) -> Array:
     columns = (whiten @ direct.astype(whiten.dtype)).mT[..., None]
     shapes = hermitian.normalised(columns @ hermitian.adjoint(columns), START_WIDTH)
     posteriors, distances = class_posteriors(directions, shapes)
-    for width_hz in np.geomspace(WIDEST_HZ, NARROWEST_HZ, rounds):
+    for done, width_hz in enumerate(np.geomspace(WIDEST_HZ, NARROWEST_HZ, rounds), 1):
         sums = hermitian.unpacked((posteriors / distances) @ directions.mT)  # the M-step
         shapes = hermitian.normalised(sums, LOADING)
         weights = neighbours_mean(posteriors, round(width_hz * WINDOW_MS / 1000)) + LEAST_WEIGHT
         posteriors, distances = class_posteriors(directions, shapes, weights)
+        progress(done / rounds)
 
     variances = posteriors * distances * powers / m  # each source's most likely variance, times its chance
     return colour[:, None] @ RoomFilter.of(shapes, variances).images(points)

@@ -1,0 +1,73 @@
+"""FastICA (Hyvärinen 1999), by scikit-learn: with a channel for each source, independence is enough."""
+
+import warnings
+
+import numpy as np
+
+from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
+from ubss_core.mixing.base import MixingEstimate, Observation
+from ubss_core.mixing.points import require_points
+from ubss_core.nullspace import ggd
+from ubss_core.signals.blocks import fitting_excerpt
+
+MAX_ITERATIONS = 500
+LEAST_SAMPLES = 10  # for each channel
+RANK_DB = 40  # an axis this far below the strongest holds noise, not a source
+
+
+def estimate(observation: Observation) -> MixingEstimate:
+    from sklearn.decomposition import FastICA  # about a second, so it waits until it is needed
+    from sklearn.exceptions import ConvergenceWarning
+
+    samples = _samples(observation)
+    count = observation.n_sources or _rank(samples)
+    if count > len(samples):
+        raise InputError(
+            f"fastica needs a channel for each source, and {len(samples)} channels differ here. "
+            f"For {count} sources, leave the method to ubss.",
+            "n_sources",
+        )
+    require_points(samples.shape[1], LEAST_SAMPLES * len(samples))
+    ica = FastICA(count, max_iter=MAX_ITERATIONS, tol=1e-6, random_state=observation.seed % 2**32)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # reported below
+        ica.fit(samples.T)
+    if ica.n_iter_ < MAX_ITERATIONS:
+        return MixingEstimate(ica.mixing_)
+    doubt = "FastICA didn't settle. It can't tell Gaussian sources apart; check the number of sources."
+    return MixingEstimate(ica.mixing_, (doubt,))
+
+
+def suits_better(observation: Observation, by_peaks: MixingEstimate) -> bool:
+    """Whether the samples are better explained by FastICA than by an estimate that relies on sparsity."""
+    samples = _samples(observation)
+    rank, count = _rank(samples), by_peaks.mixing.shape[1]
+    if samples.shape[1] < LEAST_SAMPLES * len(samples):
+        return False
+    if count > rank:  # either there are more sources than FastICA can find, or these peaks are chance
+        return observation.n_sources is None and bool(by_peaks.warnings)
+    if count < rank and observation.n_sources is None:  # the other axes hold either noise or missed sources
+        return bool(by_peaks.warnings) or _least_shape(samples, estimate(observation).mixing) > 0.2
+    return _log_likelihood(samples, estimate(observation).mixing) > _log_likelihood(samples, by_peaks.mixing)
+
+
+def _samples(observation: Observation) -> Array:
+    excerpt = fitting_excerpt(observation.mixtures) / np.float64(observation.level)
+    return excerpt - excerpt.mean(axis=1, keepdims=True)
+
+
+def _rank(samples: Array) -> int:
+    powers = np.linalg.eigvalsh(samples @ samples.T)
+    return int(np.sum(powers >= powers[-1] * 10 ** (-RANK_DB / 10)))
+
+
+def _least_shape(samples: Array, mixing: Array) -> float:
+    """How far from Gaussian, as |β|, the most noise-like of the unmixed signals is."""
+    return float(np.abs(ggd.fit(np.linalg.pinv(mixing) @ samples).beta).min())
+
+
+def _log_likelihood(samples: Array, mixing: Array) -> float:
+    """Of one sample, if the unmixed signals are independent generalized Gaussians."""
+    sources = np.linalg.pinv(mixing) @ samples
+    volume = np.linalg.slogdet(mixing.T @ mixing)[1] / 2
+    return float(ggd.fit(sources).log_density(sources).mean(axis=1).sum() - volume)

@@ -1,0 +1,103 @@
+"""The first stage: how each source reaches the channels."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ubss_core.base.arrays import Array
+from ubss_core.base.defaults import PAPER_RATE, PAPER_WINDOW_MS
+from ubss_core.base.errors import InputError
+from ubss_core.base.progress import Progress, no_progress
+from ubss_core.base.threads import one_blas_thread
+from ubss_core.methods import (
+    BEST_MIXING_METHOD,
+    BEST_ROOM_MIXING_METHOD,
+    MIXING_METHODS,
+    PANNED,
+    Method,
+    check_options,
+    look_up,
+)
+from ubss_core.mixing import fastica
+from ubss_core.mixing.base import MixingEstimate, Observation, one_direction
+from ubss_core.pipeline.request import Domain, Request, checked, inspected
+from ubss_core.separation import doubts
+from ubss_core.signals.channels import Channels
+from ubss_core.signals.directions import in_standard_form, unit_columns
+from ubss_core.spatial.delayed import Delayed
+
+
+@one_blas_thread()
+def estimate_mixing(
+    mixtures: ArrayLike,
+    sample_rate: int | None = None,
+    n_sources: int | None = None,
+    *,
+    method: str | None = None,
+    domain: Domain = "stft",
+    window_ms: float = PAPER_WINDOW_MS,
+    overlap: float = 0.5,
+    window: str = "hann",
+    seed: int = 0,
+    inspect: bool = True,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> MixingEstimate:
+    """Estimate the mixing blindly from mixtures (m, n). With `n_sources=None` the sources are counted.
+
+    A pan-pot mix gives a matrix (m, M) of unit columns in a stable order and sign, and microphones give a
+    `Delayed`. `options` go to the method, such as `epsilon` for `ssd`. `inspect` is as for `separate`.
+    """
+    request = checked(mixtures, sample_rate, n_sources, domain, window_ms, overlap, window, seed)
+    named = look_up(MIXING_METHODS, method) if method else None
+    if inspect:
+        request = inspected(request, may_be_panned=named is None or named.models == PANNED)
+    estimator = named or best_estimator(request.from_microphones)
+    check_options(options, estimator)
+    found = estimated(request, estimator, options, progress, chosen_for_user=named is None)
+    return replace(found, warnings=doubts(request.fit, found, panned=not isinstance(found.mixing, Delayed)))
+
+
+def best_estimator(for_microphones: bool) -> Method:
+    return MIXING_METHODS[BEST_ROOM_MIXING_METHOD if for_microphones else BEST_MIXING_METHOD]
+
+
+def estimated(
+    request: Request, estimator: Method, options: dict[str, Any], progress: Progress, *, chosen_for_user: bool
+) -> MixingEstimate:
+    """The estimator's result for all channels. One that the user didn't name may give way to FastICA."""
+    mixtures, channels = request.recording.mixtures, request.recording.channels
+    panned = estimator.models == PANNED
+    if not panned and request.domain == "time":
+        raise InputError(f"{estimator.name} works only in the STFT domain. Use that.", "domain")
+    channels.refuse_identical()
+    if len(channels.kept) == 1:
+        found = replace(one_direction(channels, request.n_sources or 1), method=estimator.name)
+        return found if panned else replace(found, mixing=Delayed(found.mixing, np.zeros(found.mixing.shape)))
+    observation = Observation(
+        mixtures if len(channels.kept) == len(mixtures) else mixtures[channels.kept],
+        channels.level,
+        request.recording.sample_rate or PAPER_RATE,
+        request.stft,
+        request.n_sources,
+        request.domain,
+        request.seed,
+    )
+    if request.n_sources is None and not estimator.counts:
+        counted = best_estimator(not panned).load()(observation)
+        observation = replace(observation, n_sources=counted.mixing.shape[1])
+    found = estimator.load()(replace(observation, progress=progress), **estimator.own(options))
+    # Samples that aren't sparse show no peaks, but with a channel for each source, independence is enough.
+    if chosen_for_user and request.domain == "time" and fastica.suits_better(observation, found):
+        estimator, found = MIXING_METHODS["fastica"], fastica.estimate(observation)
+    return replace(found, mixing=_lifted(found.mixing, channels), method=estimator.name)
+
+
+def _lifted(mixing: Array | Delayed, channels: Channels) -> Array | Delayed:
+    """From the independent channels to all of them. A repeated channel has the delays of its original."""
+    if isinstance(mixing, Delayed):
+        originals = np.abs(channels.lift).argmax(axis=1)
+        return Delayed(unit_columns(channels.lift @ mixing.gains), mixing.delays[originals])
+    return in_standard_form(channels.lift @ mixing)

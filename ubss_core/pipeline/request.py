@@ -1,0 +1,79 @@
+"""What a call asks for, checked, and a first look at its recording."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ubss_core.base import limits
+from ubss_core.base.arrays import Array
+from ubss_core.base.checks import as_whole_number
+from ubss_core.base.defaults import PAPER_RATE
+from ubss_core.base.errors import InputError
+from ubss_core.mixing.fit import Fit, check_fit
+from ubss_core.signals.recording import Recording
+from ubss_core.signals.shifting import delayed
+from ubss_core.signals.stft import Stft
+
+Domain = Literal["stft", "time"]
+
+
+@dataclass(frozen=True)
+class Request:
+    recording: Recording
+    n_sources: int | None
+    domain: Domain
+    stft: Stft
+    seed: int
+    fit: Fit | None = None  # how the recording was mixed, once that is measured
+    offsets: Array | None = None  # (m,) samples by which each channel was moved to make `recording`
+
+    @property
+    def from_microphones(self) -> bool:
+        return self.fit is not None and self.fit.kind in ("spaced", "reverberant")
+
+
+def checked(
+    mixtures: ArrayLike,
+    sample_rate: int | None,
+    n_sources: int | None,
+    domain: Domain,
+    window_ms: float,
+    overlap: float,
+    window: str,
+    seed: int,
+) -> Request:
+    seed = as_whole_number(seed, "seed")
+    if seed < 0:
+        raise InputError(f"The seed must be a whole number from 0 up, not {seed}.", "seed")
+    if domain not in ("stft", "time"):
+        raise InputError(f'Unknown domain {domain!r}. Choose "stft" or "time".', "domain")
+    if domain == "stft" and sample_rate is None:
+        raise InputError('Give the sample rate in Hz, or use domain="time".', "sample_rate")
+    if n_sources is not None:
+        n_sources = as_whole_number(n_sources, "n_sources")
+        limits.check_source_count(n_sources)
+    recording = Recording.of(mixtures, sample_rate)
+    stft = Stft.of(recording.sample_rate or PAPER_RATE, window_ms, overlap, window)
+    return Request(recording, n_sources, domain, stft, seed)
+
+
+def inspected(request: Request, *, may_be_panned: bool) -> Request:
+    """With its recording's fit measured, and with channels that were out of step brought into step.
+
+    A small skew is mended only for the sake of a pan-pot model. Any other model has delays of its own.
+    """
+    if request.domain == "time":
+        return request
+    given, rate = request.recording.mixtures, request.recording.sample_rate
+    mixtures, fit, offsets = given, check_fit(given, rate), np.zeros(len(given))
+    for kind in ("out-of-step", "spaced") if may_be_panned else ("out-of-step",):
+        if fit.kind == kind and fit.offsets:
+            offsets += fit.offsets
+            offsets -= offsets.min()
+            mixtures = delayed(given, -offsets, given.shape[1] - int(offsets.max()))
+            fit = check_fit(mixtures, rate)
+    if not offsets.any():
+        return replace(request, fit=fit)
+    return replace(request, recording=Recording.of(mixtures, rate), fit=fit, offsets=offsets)
