@@ -114,7 +114,7 @@ def test_a_bad_file_is_refused_and_nothing_is_written(speech, message):
 def test_spaced_microphones_are_not_passed_off_as_separated(speech):
     late = sum(np.roll(source, delay) for source, delay in zip(speech.sources, (-9, -3, 4, 11), strict=True))
     soundfile.write("spaced.flac", np.column_stack([speech.sources.sum(axis=0), late]), 16_000)
-    assert "NOT SEPARATED" in run("separate", "spaced.flac", "--method", "l1", "-o", "out", status=3)
+    assert "NOT SEPARATED" in run("separate", "spaced.flac", "--method", "focuss", "-o", "out", status=3)
     report = json.loads(Path("out/report.json").read_text())
     assert not report["fit"]["fits"] and report["warnings"]
 

@@ -5,9 +5,11 @@ import pytest
 from scipy.signal import fftconvolve
 
 import ubss_core as ubss
+from ubss_core.files.audio import resampled
 from ubss_core.mixing.fit import check_fit
 from ubss_core.scenes.matrices import EQ_29, table_1
 from ubss_core.scenes.sources import SETS
+from ubss_core.signals.shifting import delayed
 
 RATE = 16_000
 PANS = np.abs(table_1(6)[:, 1:3])
@@ -65,3 +67,39 @@ def test_mono_is_caught_however_it_is_panned_or_dithered():
 @pytest.mark.parametrize("length", [2, 500, 6399, 6400, 7000])
 def test_short_recordings_are_not_blamed(length):
     assert check_fit(np.random.default_rng(0).standard_normal((2, length + 1)), RATE).fits
+
+
+def spaced_pair():
+    return np.array([PANS[0] @ voices(), PANS[1] @ [np.roll(voices()[0], 4), np.roll(voices()[1], -3)]])
+
+
+@pytest.mark.parametrize("hiss", [0, 1e-4])
+@pytest.mark.parametrize("pause_seconds", [9, 60])
+def test_silence_does_not_hide_spaced_microphones(pause_seconds, hiss):
+    mixtures = np.pad(spaced_pair(), [(0, 0), (pause_seconds * RATE, 0)])
+    mixtures += hiss * np.random.default_rng(0).standard_normal(mixtures.shape)
+    assert check_fit(mixtures, RATE).kind == "spaced"
+
+
+@pytest.mark.parametrize("rate", [RATE, 44_100])
+@pytest.mark.parametrize("seconds", [0.02, 0.25, -2])
+def test_channels_out_of_step_are_caught_and_measured(seconds, rate):
+    late = round(seconds * rate)
+    mixtures = resampled(PANS @ voices(), RATE, rate)
+    fit = check_fit(delayed(mixtures, np.array([0, late]), mixtures.shape[1]), rate)
+    assert fit.kind == "out-of-step" and fit.offsets[1] - fit.offsets[0] == late
+
+
+def test_unrelated_channels_and_a_doubled_part_are_not_out_of_step():
+    first, second = voices()
+    assert check_fit(voices(), RATE).kind == "instantaneous"
+    assert check_fit([first + second, first + np.roll(second, 400)], RATE).kind != "out-of-step"
+
+
+@pytest.mark.parametrize("group", SETS)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_tiny_skew_fits_and_a_larger_one_is_measured(group, sign):
+    mixtures = (np.abs(table_1(6)[:, :3]) + 0.2) * [[1], [sign]] @ ubss.load_sources(SETS[group][:3])
+    tiny, larger = (delayed(mixtures, np.array([0, skew]), mixtures.shape[1]) for skew in (0.05, 0.6))
+    assert check_fit(tiny, RATE).fits
+    assert check_fit(larger, RATE).offsets == pytest.approx((0, 0.6), abs=0.03)

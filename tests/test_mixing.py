@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ubss_core as ubss
+from ubss_core.methods import giving_a_matrix
 from ubss_core.mixing.points import Votes
 from ubss_core.scenes.matrices import EQ_29, table_1
 from ubss_core.scenes.sources import CLIPS, SETS
@@ -104,7 +105,7 @@ def test_sources_that_are_sparse_in_time(method):
 
 
 @pytest.mark.parametrize("domain", ["stft", "time"])
-@pytest.mark.parametrize("method", ubss.MIXING_METHODS)
+@pytest.mark.parametrize("method", [name for name in giving_a_matrix() if name != "fastica"])
 def test_an_offset_changes_no_estimate(method, domain):
     sources = voices(3, 1) if domain == "stft" else ubss.load_sources(["synthetic/sparse"] * 3, 0.2)
     mixtures = panned(15, 45, 75) @ sources

@@ -9,16 +9,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ubss_core as ubss
+from ubss_core.methods import giving_a_matrix, taking_a_matrix
 from ubss_core.scenes.matrices import EQ_29, table_1
 from ubss_core.scenes.sources import CLIPS, SETS
 from ubss_core.signals import blocks
 from ubss_core.signals.directions import random_matrix
 
 RATE = 16_000
-BLIND = [name for name, method in ubss.SEPARATORS.items() if not method.oracle]
+BLIND = taking_a_matrix(has_truth=False)
+ESTIMATORS = [name for name in giving_a_matrix() if name != "fastica"]  # it needs a channel a source
 EXACT = [name for name in BLIND if name not in ("mask", "subspace")]  # those two drop what doesn't fit
 each_method = pytest.mark.parametrize("method", BLIND)
-each_estimator = pytest.mark.parametrize("estimator", ubss.MIXING_METHODS)
+each_estimator = pytest.mark.parametrize("estimator", ESTIMATORS)
 
 VOICES = ubss.load_sources(SETS["speech"][:4], 1.5)
 SHORT = VOICES[:, 6_000:10_001]
@@ -99,7 +101,7 @@ AWKWARD = {
 @pytest.mark.parametrize("case", AWKWARD)
 @pytest.mark.parametrize(
     ("method", "estimator"),
-    [(m, "local-pca") for m in BLIND] + [("l1", e) for e in list(ubss.MIXING_METHODS)[1:]],
+    [(m, "local-pca") for m in BLIND] + [("l1", e) for e in ESTIMATORS[1:]],
 )
 def test_awkward_recordings_give_finite_sources(case, method, estimator):
     mixtures, count = AWKWARD[case]

@@ -10,6 +10,7 @@ import soxr
 import ubss_core as ubss
 from tools.tables import print_table
 from ubss_core import files
+from ubss_core.methods import taking_a_matrix
 from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.sources import CLIP_RATE, SETS
 
@@ -57,7 +58,7 @@ def sisec(folder: Path, methods: Sequence[str]) -> Iterator[list[str]]:
 @click.command()
 @click.argument("folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option(
-    "--method", "methods", multiple=True, type=click.Choice(ubss.SEPARATORS), default=list(ubss.SEPARATORS)
+    "--method", "methods", multiple=True, type=click.Choice(taking_a_matrix()), default=taking_a_matrix()
 )
 def main(folder: Path | None, methods: tuple[str, ...]) -> None:
     """Score the separators on the demo sets, and on the SiSEC cases in FOLDER."""

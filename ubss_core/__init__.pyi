@@ -14,6 +14,7 @@ from .metrics import bss_eval as bss_eval
 from .metrics import image_sdr as image_sdr
 from .metrics import mixing_error as mixing_error
 from .metrics import score as score
+from .metrics import sdr_of_images as sdr_of_images
 from .metrics import sir as sir
 from .mixing.base import MixingEstimate as MixingEstimate
 from .pipeline import estimate_mixing as estimate_mixing

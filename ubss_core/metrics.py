@@ -163,12 +163,28 @@ def image_sdr(
             "matrix",
         )
     energy = np.sum(true_mixing**2, axis=0) * _energy(references)
-    found_energy = np.append(np.sum(mixing**2, axis=0) * _energy(estimates), np.zeros(len(references)))
-    products = np.pad((true_mixing.T @ mixing) * (references @ estimates.T), [(0, 0), (0, len(references))])
-    # The padding stands for silent estimates, which sources get only when there are too few.
-    width = max(len(references), len(estimates))
-    pairs = decibels(energy[:, None], energy[:, None] - 2 * products + found_energy)[:, :width]
-    return pairs[linear_sum_assignment(np.nan_to_num(pairs), True)]
+    found_energy = np.sum(mixing**2, axis=0) * _energy(estimates)
+    return _paired_sdr(energy, found_energy, (true_mixing.T @ mixing) * (references @ estimates.T))
+
+
+def sdr_of_images(references: ArrayLike, estimates: ArrayLike) -> Array:
+    """As `image_sdr`, for true images (M, m, n) and estimated ones (K, m, n)."""
+    truth, found = np.asarray(references), np.asarray(estimates)
+    if truth.ndim != 3 or truth.shape[1:] != found.shape[1:]:
+        raise InputError(
+            f"Images are (sources, channels, samples), alike in the last two. "
+            f"These are {truth.shape} and {found.shape}."
+        )
+    truth, found = _checked(truth.reshape(len(truth), -1), found.reshape(len(found), -1))
+    return _paired_sdr(_energy(truth), _energy(found), truth @ found.T)
+
+
+def _paired_sdr(energy: Array, found_energy: Array, products: Array) -> Array:
+    """At the best pairing, from the energies (M,) and (K,) and the inner products (M, K)."""
+    missing = max(len(energy) - len(found_energy), 0)  # these sources get a silent estimate
+    found_energy, products = np.pad(found_energy, (0, missing)), np.pad(products, [(0, 0), (0, missing)])
+    pairs = decibels(energy[:, None], energy[:, None] - 2 * products + found_energy)
+    return pairs[linear_sum_assignment(np.nan_to_num(pairs), maximize=True)]
 
 
 def pair_columns(first: Array, second: Array) -> Array:

@@ -65,8 +65,8 @@ class Separation:
         found = doubts(self.fit, self.estimate, panned=isinstance(self.spatial, Panned))
         if max(self.offsets, default=0) > NOTICEABLE_SECONDS:
             found += (
-                f"The channels were {max(self.offsets):.3f} s out of step, and have been aligned. What only some "
-                "of them cover, at either end, is left in the residual.",
+                f"The channels were {max(self.offsets):.3f} s out of step, and have been aligned. What only "
+                "some of them cover, at either end, is left in the residual.",
             )
         return found
 
@@ -90,9 +90,9 @@ def misfit(fit: Fit | None, panned: bool) -> str | None:
     if not panned:
         return None
     return (
-        f"{fit.message} A matrix describes channels that differ only in level, as in a pan-pot mix, so expect "
-        "the outputs to be poorly separated. With no method, estimator or matrix given, `ubss separate` and "
-        "`separate()` use room-net, which is built for this."
+        f"{fit.message} A matrix describes channels that differ only in level, as in a pan-pot mix, so "
+        "expect poorly separated outputs. With no method, estimator or matrix given, the command line and "
+        "the library use a model that is built for this."
     )
 
 

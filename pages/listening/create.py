@@ -17,7 +17,7 @@ from ubss_core.listening.guessing import needed_correct
 from ubss_core.listening.material import Material
 from ubss_core.listening.protocol import KINDS, Design, Kind
 from ubss_core.listening.store import Stimuli, Store
-from ubss_core.methods import SEPARATORS
+from ubss_core.methods import taking_a_matrix
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.sources import SETS
 from ubss_core.studio.excerpts import from_scene
@@ -125,7 +125,7 @@ def _scenes(kind: Kind) -> list[Part]:
         targets[name] = [names.index(source) for source in picked]
     tip = "Within a scene, all methods are given the same mixing matrix."
     usual = METHODS[:2] if small else METHODS
-    methods = st.multiselect("Methods", list(SEPARATORS), usual, help=tip, **_kept(f"methods-{small}"))
+    methods = st.multiselect("Methods", taking_a_matrix(), usual, help=tip, **_kept(f"methods-{small}"))
 
     def part(name: str) -> Part:
         return Part(

@@ -9,7 +9,7 @@ import streamlit as st
 from pages.ui import state
 from pages.ui.text import for_markdown
 from pages.ui.widgets import Widget, mirror
-from ubss_core.methods import MIXING_METHODS, SEPARATORS
+from ubss_core.methods import MIXING_METHODS, SEPARATORS, giving_a_matrix
 from ubss_core.scenes.arguments import uses_true_matrix
 from ubss_core.scenes.settings import Settings
 from ubss_core.signals.stft import OVERLAPS, WINDOWS
@@ -95,7 +95,7 @@ def mixing_method(disabled: bool = False) -> None:
         st.selectbox,
         "mixing_method",
         "Matrix estimator",
-        options=list(MIXING_METHODS),
+        options=giving_a_matrix(),
         help=summary,
         disabled=disabled,
     )

@@ -2,11 +2,10 @@
 
 import click
 
-from tools.benchmark import grid, responsiveness, yardstick
+from tools.benchmark import grid, responsiveness, rooms, yardstick
 from tools.tables import print_table
-from ubss_core.methods import MIXING_METHODS
 
-PARTS = ("yardstick", "grid", "app", "classroom")
+PARTS = ("yardstick", "rooms", "grid", "app", "classroom")
 
 
 @click.command(context_settings={"show_default": True})
@@ -18,7 +17,9 @@ PARTS = ("yardstick", "grid", "app", "classroom")
 @click.option(
     "--interface", "interfaces", multiple=True, type=click.Choice(grid.INTERFACES), default=grid.INTERFACES
 )
-@click.option("--method", "methods", multiple=True, type=click.Choice([*yardstick.BLIND, *MIXING_METHODS]))
+@click.option(
+    "--method", "methods", multiple=True, type=click.Choice([*yardstick.BLIND, *yardstick.ESTIMATORS])
+)
 @click.option("--minutes", default=5.0, help="How long the classroom runs.")
 def main(
     parts: tuple[str, ...],
@@ -28,10 +29,11 @@ def main(
     methods: tuple[str, ...],
     minutes: float,
 ) -> None:
-    """Run these PARTS, or all four."""
-    names = methods or (*yardstick.BLIND, *MIXING_METHODS)
+    """Run these PARTS, or all of them."""
+    names = methods or (*yardstick.BLIND, *yardstick.ESTIMATORS)
     tables = {
         "yardstick": ("Beside linprog", yardstick.rows(names)),
+        "rooms": ("Beside ssspy", rooms.rows()),
         "grid": ("Seconds and peak MB", grid.rows(grid.ALL_CASES if all_cases else cases, names, interfaces)),
         "app": ("The app on the default scene", responsiveness.one_visitor()),
         "classroom": ("Thirty visitors", responsiveness.classroom(minutes)),

@@ -11,7 +11,7 @@ from tools.training.room_examples import RoomExample, draw
 from tools.training.room_loss import judge
 from ubss_core.base.arrays import Array
 from ubss_core.separators.room import clustering
-from ubss_core.separators.room.band import forward, inverse
+from ubss_core.separators.room.band import forward
 from ubss_core.separators.room.stage import Stage, coupling
 from ubss_core.separators.wiener.stage import Step
 from ubss_core.spatial.full_rank import WINDOW_MS
@@ -43,11 +43,13 @@ class RoomPool:
     def _fresh(self) -> Unfinished:
         example = draw(self.rng, self.corpus)
         stft = example.band.stft(WINDOW_MS)
-        direct = example.direct.matrices(example.band.hertz(stft))
-        images = clustering.clustered_images(
-            forward(stft, example.mixtures), direct, self.rng.integers(*START_ROUNDS)
+        rounds = int(self.rng.integers(*START_ROUNDS))
+        return Unfinished(
+            example,
+            clustering.clustered_signals(
+                example.mixtures, stft, example.band.hertz(stft), example.direct, rounds
+            ),
         )
-        return Unfinished(example, inverse(stft, images, example.mixtures.shape[1]))
 
     def _next_step(self, member: Unfinished) -> Step:
         same, other = SHORT_WINDOWS_MS, LONG_WINDOWS_MS

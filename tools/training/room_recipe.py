@@ -1,15 +1,26 @@
 """How `room-net` is started, trained and judged."""
 
+from pathlib import Path
+
+import numpy as np
 import torch
 
+from tools.training.examples import Corpus
 from tools.training.export import stored_weights
 from tools.training.network import Network
 from tools.training.room_pool import RoomPool
-from ubss_core.separators import wiener_net
+from tools.training.room_validation import RATE, case
+from ubss_core import estimate_mixing
+from ubss_core.base.progress import no_progress
+from ubss_core.metrics import sdr_of_images
+from ubss_core.separators import room_net, wiener_net
 from ubss_core.separators.room import stage
+from ubss_core.separators.wiener.network import load_network
 
-MINUTES = 115
+WEIGHTS = room_net.WEIGHTS
+MINUTES = 118
 PEAK_RATE = 1.6e-3
+VALIDATION_CASES = 20
 new_pool = RoomPool
 
 
@@ -30,3 +41,19 @@ def new_network() -> Network:
         else:
             own[name].copy_(weight)
     return network
+
+
+def validate(weights: Path, corpus: Corpus) -> float:
+    """The mean image SDR in dB, blind but for the count."""
+    sdrs = []
+    for number in range(VALIDATION_CASES):
+        truth = case(corpus, number).images
+        truth /= truth.sum(axis=0).std()
+        mixtures = truth.sum(axis=0)
+        direct = estimate_mixing(mixtures, RATE, len(truth), method="onset-delays").mixing
+        sdrs.append(
+            sdr_of_images(
+                truth, room_net.estimate(mixtures, RATE, direct, no_progress, load_network(weights))
+            ).mean()
+        )
+    return float(np.mean(sdrs))

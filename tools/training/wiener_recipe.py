@@ -10,6 +10,7 @@ from tools.training.pool import Pool
 from ubss_core.base.arrays import Array
 from ubss_core.base.progress import no_progress
 from ubss_core.separators import wiener_net
+from ubss_core.separators.wiener.network import load_network
 from ubss_core.separators.wiener.stage import N_FEATURES
 
 WEIGHTS = wiener_net.WEIGHTS
@@ -51,7 +52,7 @@ def mean_sdr(example: Example, sources: Array) -> float:
 
 def validate(weights: Path, corpus: Corpus) -> float:
     """The mean SDR in dB."""
-    network = wiener_net.load_network(weights)
+    network = load_network(weights)
     sdrs = [
         mean_sdr(example, wiener_net.estimate(example.stretch, no_progress, network))
         for example in validation_set(corpus)

@@ -1,7 +1,6 @@
 """`ubss separate`: a recording in, one file a source out."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -18,9 +17,17 @@ from ubss_core.cli.common import (
     seed_option,
     warn,
 )
-from ubss_core.methods import BEST_MIXING_METHOD, BEST_SEPARATOR, MIXING_METHODS, SEPARATORS
+from ubss_core.methods import (
+    BEST_MIXING_METHOD,
+    BEST_ROOM_MIXING_METHOD,
+    BEST_ROOM_SEPARATOR,
+    BEST_SEPARATOR,
+    MIXING_METHODS,
+    SEPARATORS,
+)
 
 NOT_SEPARATED = 3  # the exit code; 1 is refused input, and 2 a mistyped command
+KINDS = {"panned": "a pan-pot mix", "delayed": "spaced microphones", "full-rank": "microphones in a room"}
 BLIND = [name for name, method in SEPARATORS.items() if not method.oracle]
 
 
@@ -28,10 +35,19 @@ BLIND = [name for name, method in SEPARATORS.items() if not method.oracle]
 @click.argument("mix", nargs=-1, type=INPUT_FILE)
 @click.option("-o", "--output", type=OUTPUT_FOLDER, required=True, help="The folder for the results.")
 @click.option("--sources", "n_sources", type=int, help="How many there are.  [default: count them]")
+@click.option("--stems", is_flag=True, help="Also write each source with all the channels, and the residual.")
+@click.option("--start", type=float, default=0.0, help="Skip this many seconds.")
+@click.option("--seconds", type=float, help="Separate only this many.  [default: all]")
 @click.option("--matrix", type=INPUT_FILE, help="A known mixing matrix, one row a channel.")
-@click.option("--method", type=click.Choice(BLIND, False), help=f"[default: {BEST_SEPARATOR['stft']}]")
 @click.option(
-    "--mixing-method", type=click.Choice(MIXING_METHODS, False), help=f"[default: {BEST_MIXING_METHOD}]"
+    "--method",
+    type=click.Choice(BLIND, False),
+    help=f"[default: {BEST_SEPARATOR['stft']}; for microphones, {BEST_ROOM_SEPARATOR}]",
+)
+@click.option(
+    "--mixing-method",
+    type=click.Choice(MIXING_METHODS, False),
+    help=f"[default: {BEST_MIXING_METHOD}; for microphones, {BEST_ROOM_MIXING_METHOD}]",
 )
 @click.option("--domain", type=click.Choice(BEST_SEPARATOR, False), help="[default: stft]")
 @click.option("--window-ms", type=float, help="The STFT window, for methods that take one.  [default: 32]")
@@ -43,6 +59,9 @@ BLIND = [name for name, method in SEPARATORS.items() if not method.oracle]
 def command(
     mix: tuple[Path, ...],
     output: Path,
+    stems: bool,
+    start: float,
+    seconds: float | None,
     matrix: Path | None,
     scene: Path | None,
     overwrite: bool,
@@ -50,14 +69,15 @@ def command(
 ) -> None:
     """Separate one multichannel file, or one file a channel.
 
-    Writes source_1.wav and so on, matrix.csv and report.json. With --scene, the scene's settings apply
-    where no option is given, and without MIX its own mixture is separated.
+    It sees whether this is a pan-pot mix or was recorded with microphones, and picks the methods to suit.
+    It writes source_1.wav and so on, report.json, and a pan-pot mix's matrix.csv. With --scene, a matrix
+    scene's settings apply where no option is given, and without MIX the scene's own mixture is separated.
 
     The exit code is 3 if the recording could not be separated; the files are still written.
     """
     from ubss_core import files, pipeline
+    from ubss_core.files.audio import excerpt
     from ubss_core.files.results import RESULT_FILES, write_results
-    from ubss_core.mixing.fit import check_fit
 
     if not mix and not scene:
         raise click.UsageError("Give a recording to separate, or --scene.")
@@ -68,21 +88,23 @@ def command(
             mixtures, rate, options, known = _from_scene(scene, mix, options, known)
         else:
             mixtures, rate = files.read_recording(mix)
+        mixtures = excerpt(mixtures, rate, start, seconds)
+        if known.get("references") is not None:
+            known["references"] = excerpt(known["references"], rate, start, seconds)
         began = perf_counter()
         with progress_bar("Separating") as progress:
             result = pipeline.separate(mixtures, rate, progress=progress, **options, **known)
-        if result.fit is None and options.get("domain") != "time":  # a given matrix may not fit either
-            result = replace(result, fit=check_fit(mixtures, rate))
-        estimator = None if "mixing" in known else options.get("mixing_method", BEST_MIXING_METHOD)
-        about = {"mixing_method": estimator, "inputs": [path.name for path in mix], "options": options}
-        write_results(scratch, result, rate, **about, seconds=round(perf_counter() - began, 2))
+        about = {"inputs": [path.name for path in mix], "start": start, "options": options}
+        write_results(scratch, result, rate, stems=stems, **about, seconds=round(perf_counter() - began, 2))
     for warning in result.warnings:
         warn(warning)
-    count = len(result.sources)
-    if result.fit and not result.fit.fits:
-        click.echo(f"NOT SEPARATED: this is no instantaneous mixture, so don't trust the files in {output}.")
+    if not result.separated:
+        click.echo(f"NOT SEPARATED: for the reason above, don't trust the files in {output}.")
         sys.exit(NOT_SEPARATED)
-    click.echo(f"Wrote {count} source{'s' * (count > 1)} to {output}, by {result.method}.")
+    sources = "1 source" if len(result.parts) == 1 else f"{len(result.parts)} sources"
+    click.echo(
+        f"Wrote {sources} to {output}, by {result.method}, taking this for {KINDS[result.spatial.kind]}."
+    )
 
 
 def _from_scene(
@@ -92,8 +114,14 @@ def _from_scene(
     from ubss_core import files
     from ubss_core.scenes import arguments, links, runs
 
+    settings = links.read_scene(path)
+    if settings.room:  # a scene's methods are for its matrix, so a room gives only the mixture
+        if mix:
+            raise click.UsageError("A room scene gives only a mixture. Leave out either MIX or --scene.")
+        scene = runs.build_scene(settings.changed(seed=options.get("seed", settings.seed)))
+        return scene.mixtures, scene.sample_rate, options, known
     count = {"n_sources": options.pop("n_sources")} if "n_sources" in options else {}
-    settings = links.read_scene(path).changed(**options)
+    settings = settings.changed(**options)
     if mix:
         mixtures, rate = files.read_recording(mix)
         known = known or ({"mixing": settings.matrix} if arguments.uses_true_matrix(settings) else {})

@@ -43,7 +43,14 @@ def _trial(
         for method in ["ggd-mmse", *RIVALS, "pinv"]:
             given, own = mixing if matrix == "true" else None, SEPARATORS[method].own_mixing
             found = separate(
-                mixtures, CLIP_RATE, 4, mixing=given, mixing_method=own, method=method, seed=seed
+                mixtures,
+                CLIP_RATE,
+                4,
+                mixing=given,
+                mixing_method=own,
+                method=method,
+                seed=seed,
+                inspect=False,
             )
             scores, error = score(sources, found.sources), mixing_error(mixing, found.mixing)
             rows.append({"matrix": matrix, "method": method, "sir_db": scores.sir, "mixing_error": error})

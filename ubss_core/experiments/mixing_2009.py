@@ -47,7 +47,9 @@ def _errors(mixing: Array, mixtures: Array, seed: int, thresholds: dict[str, Any
     for method in [*PROPOSED, *RIVALS]:
         options = thresholds if method in PROPOSED else {}
         try:
-            found = estimate_mixing(mixtures, CLIP_RATE, mixing.shape[1], method=method, seed=seed, **options)
+            found = estimate_mixing(
+                mixtures, CLIP_RATE, mixing.shape[1], method=method, inspect=False, seed=seed, **options
+            )
             rows.append({"method": method, "mixing_error": mixing_error(mixing, found.mixing)})
         except InputError:  # too few points passed; finding no column scores 1, as in `mixing_error`
             rows.append({"method": method, "mixing_error": 1.0})
@@ -58,7 +60,9 @@ def _fig_8_trial(order: list[int], rng: np.random.Generator) -> Measurement:
     names, sources = recordings("instruments")
     mixtures, rows = mix(sources[order], EQ_29), []
     for method in PROPOSED:
-        found = estimate_mixing(mixtures, CLIP_RATE, 4, method=method, seed=seed_from(rng)).mixing
+        found = estimate_mixing(
+            mixtures, CLIP_RATE, 4, method=method, inspect=False, seed=seed_from(rng)
+        ).mixing
         entries = {f"a{r + 1}{c + 1}": value for (r, c), value in np.ndenumerate(align_mixing(EQ_29, found))}
         rows.append({"method": method, "mixing_error": mixing_error(EQ_29, found)} | entries)
     return Measurement(rows, Exhibit(names, sources, mixtures, sample_rate=CLIP_RATE))

@@ -92,6 +92,8 @@ class Sweep:
         settings = settings or Settings()
         if settings.recording:
             raise InputError("A sweep scores against the true sources, which a recording lacks. Mix a scene.")
+        if settings.room:
+            raise InputError("A sweep varies a matrix scene, and this one is a room. Use a matrix.", "room")
         if len(vary) not in (1, 2):
             raise InputError(f"Vary one or two of {', '.join(AXES)}.", "vary")
         if not isinstance(seeds, int | np.integer) or seeds < 1:

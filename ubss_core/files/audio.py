@@ -17,6 +17,7 @@ from ubss_core.base.checks import as_signals, as_whole_number
 from ubss_core.base.errors import InputError
 from ubss_core.files.decoding import LOSSY_SLACK_SECONDS, decode, read_header
 from ubss_core.files.pcm import at_full_scale
+from ubss_core.mixing.alignment import MAX_OFFSET_SECONDS, offsets_of
 from ubss_core.signals.blocks import spans
 
 File = Path | str | IO[bytes]
@@ -48,13 +49,32 @@ def read_recording(files: Sequence[File]) -> Sound:
     sounds = [read_audio(file) for file in files]
     rates = [rate for _, rate in sounds]
     seconds = [samples.shape[1] / rate for samples, rate in sounds]
-    if len(set(rates)) > 1 or np.ptp(seconds) > LOSSY_SLACK_SECONDS:
+    mixtures, highest = _stacked(sounds)
+    alike = len(set(rates)) == 1 and np.ptp(seconds) <= LOSSY_SLACK_SECONDS
+    # Two recorders start and stop at their own times. A shared sound shows that they belong together.
+    if not alike and not offsets_of(mixtures, highest).any():
         found = ", ".join(
             f"{_name(file)} is {length:.2f} s at {rate} Hz"
             for file, rate, length in zip(files, rates, seconds, strict=True)
         )
-        raise InputError(f"The channels of one recording must share a rate and a length, but {found}.")
-    return _stacked(sounds)
+        raise InputError(
+            "The channels of one recording must share a rate and a length, or else hear the same sound "
+            f"within {MAX_OFFSET_SECONDS} s of each other. But {found}."
+        )
+    return mixtures, highest
+
+
+def excerpt(samples: Array, sample_rate: int, start: float, seconds: float | None) -> Array:
+    """`seconds` of (channels, n) from `start`, or as much as there is."""
+    length = samples.shape[1] / sample_rate
+    if not 0 <= start < length:
+        raise InputError(
+            f"The recording lasts {length:.1f} s, so it has nothing at {start:g} s. Start earlier.", "start"
+        )
+    if seconds is not None and not seconds > 0:
+        raise InputError(f"An excerpt must last more than 0 s, not {seconds:g}.", "seconds")
+    first = round(start * sample_rate)
+    return samples[:, first : first + round(min(seconds or length, length) * sample_rate)]
 
 
 def read_sources(files: Sequence[File]) -> Sound:

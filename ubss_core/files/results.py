@@ -1,4 +1,4 @@
-"""A separation on disk: source_1.wav and so on, matrix.csv and report.json."""
+"""A separation on disk: source_1.wav and so on, report.json, and for a pan-pot mix matrix.csv."""
 
 import json
 from dataclasses import asdict
@@ -11,29 +11,44 @@ from zipfile import ZipFile
 from ubss_core.files.audio import write_unscaled
 from ubss_core.files.matrix import format_matrix
 from ubss_core.separation import Separation
+from ubss_core.spatial.delayed import Delayed
+from ubss_core.spatial.panned import Panned
 
-RESULT_FILES = ("source_[0-9].wav", "matrix.csv", "report.json")
+RESULT_FILES = ("source_[0-9].wav", "stem_[0-9].wav", "residual.wav", "matrix.csv", "report.json")
 REPORT_VERSION = 1
 
 
-def write_results(folder: Path, separation: Separation, sample_rate: int, **about: Any) -> None:
-    """`about`, such as the inputs and the options, goes into the report."""
-    names = [f"source_{i + 1}.wav" for i in range(len(separation.sources))]
+def write_results(
+    folder: Path, separation: Separation, sample_rate: int, *, stems: bool = False, **about: Any
+) -> None:
+    """`stems` adds the images and the residual. `about`, such as the options, goes into the report."""
+    names = [f"source_{i + 1}.wav" for i in range(len(separation.parts))]
     for name, source in zip(names, separation.sources, strict=True):
         write_unscaled(folder / name, source, sample_rate)
-    (folder / "matrix.csv").write_text(format_matrix(separation.mixing))
+    if stems:
+        for source in range(len(names)):
+            write_unscaled(folder / f"stem_{source + 1}.wav", separation.parts.image(source), sample_rate)
+        write_unscaled(folder / "residual.wav", separation.residual, sample_rate)
     report = {
         "version": REPORT_VERSION,
         "warnings": separation.warnings,
+        "separated": separation.separated,
         "fit": separation.fit and asdict(separation.fit),
+        "model": separation.spatial.kind,
         "method": separation.method,
+        "mixing_method": separation.estimate and separation.estimate.method,
         "sample_rate": sample_rate,
-        "n_channels": len(separation.mixing),
+        "n_channels": len(separation.residual),
         "n_sources": len(names),
-        "n_samples": separation.sources.shape[1],
+        "n_samples": separation.residual.shape[1],
         "sources": names,
-        "mixing": separation.mixing.tolist(),
+        "offsets": separation.offsets,
     }
+    if isinstance(separation.spatial, Panned):
+        (folder / "matrix.csv").write_text(format_matrix(separation.mixing))
+        report["mixing"] = separation.mixing.tolist()
+    elif separation.estimate and isinstance(direct := separation.estimate.mixing, Delayed):
+        report |= {"gains": direct.gains.tolist(), "delays": direct.delays.tolist()}
     (folder / "report.json").write_text(json.dumps(report | about, indent=2) + "\n")
 
 

@@ -6,7 +6,7 @@ from scipy import fft
 from ubss_core.base.arrays import Array
 
 LOW_HZ, HIGH_HZ = 100, 4000  # where every microphone hears, and speech is strong
-EXCERPT_SECONDS = 60  # offsets of up to half of this are found
+MAX_OFFSET_SECONDS = 30  # and at most half the recording
 IN_STEP_SECONDS = 0.008  # sound needs 6 ms for the 2 m between the furthest microphones
 STANDING_OUT = 12  # standard deviations; chance reaches about 5
 OVER_IN_STEP = 3  # times any peak in step, so that an echo or a doubled instrument doesn't count
@@ -17,7 +17,7 @@ def offsets_of(signals: Array, sample_rate: int) -> Array:
 
     They are the peaks of the whitened cross-correlation with the loudest channel (Knapp & Carter's PHAT).
     """
-    excerpt = _loudest_part(signals, EXCERPT_SECONDS * sample_rate)
+    excerpt = _loudest_part(signals, 2 * MAX_OFFSET_SECONDS * sample_rate)
     excerpt = (excerpt / (np.abs(excerpt).max() or 1)).astype(np.float32)
     size = 2 * fft.next_fast_len(
         3 * excerpt.shape[1] // 4 + 1, real=True

@@ -2,7 +2,7 @@
 
 Where one source sounds alone, X₂/X₁ = a exp(−iωδ). The histogram's axes are the symmetric attenuation
 a − 1/a and the delay δ. Between microphones more than a sample apart the phase wraps, so each point votes
-for every delay that its phase allows, as in Rickard's tiling (2007). Only the true delay gets all bins' votes.
+for every delay that its phase allows, as in Rickard's tiling (2007). Only the true one wins in all bins.
 """
 
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ from ubss_core.spatial.delayed import Delayed
 ATTENUATIONS = np.linspace(-3, 3, 41)  # a − 1/a, to about ±10 dB
 DELAYS = np.arange(-MAX_DELAY_SECONDS, MAX_DELAY_SECONDS, 1 / 160_000)  # a tenth of a sample at 16 kHz
 PHASE_CELLS = 64
-# A point's weight is |X₁X₂|^P ω^Q. They suggest P = 0.5 for sources of unequal level, and Q up to 2 for delays.
+# A point's weight is |X₁X₂|^P ω^Q. A low P lets quiet sources count, and high bins resolve delays best.
 P, Q = 0.5, 1.0
 NEIGHBOURHOOD = (9, 7)  # cells of attenuation and delay in which a peak must be the highest
 

@@ -13,6 +13,8 @@ from ubss_core.signals.blocks import fitting_excerpt
 
 MAX_ITERATIONS = 500
 LEAST_SAMPLES = 10  # for each channel
+CHANCE = 4  # standard errors, of the correlation between two signals' magnitudes
+GAUSSIAN_BETA = 0.15  # a signal with a smaller |β| is taken for noise
 RANK_DB = 40  # an axis this far below the strongest holds noise, not a source
 
 
@@ -44,11 +46,16 @@ def suits_better(observation: Observation, by_peaks: MixingEstimate) -> bool:
     rank, count = _rank(samples), by_peaks.mixing.shape[1]
     if samples.shape[1] < LEAST_SAMPLES * len(samples):
         return False
-    if count > rank:  # either there are more sources than FastICA can find, or these peaks are chance
-        return observation.n_sources is None and bool(by_peaks.warnings)
-    if count < rank and observation.n_sources is None:  # the other axes hold either noise or missed sources
-        return bool(by_peaks.warnings) or _least_shape(samples, estimate(observation).mixing) > 0.2
-    return _log_likelihood(samples, estimate(observation).mixing) > _log_likelihood(samples, by_peaks.mixing)
+    if count == rank or (count < rank and observation.n_sources):
+        by_independence = estimate(observation).mixing
+        return _log_likelihood(samples, by_independence) > _log_likelihood(samples, by_peaks.mixing)
+    if observation.n_sources:  # more sources than FastICA can find
+        return False
+    # The two disagree on the count. FastICA is right if it finds as many independent sources as it claims.
+    sources = np.linalg.pinv(estimate(observation).mixing) @ samples
+    dependence = np.abs(np.atleast_2d(np.corrcoef(np.abs(sources))) - np.eye(rank)).max()
+    gaussians = np.sum(np.abs(ggd.fit(sources).beta) < GAUSSIAN_BETA)
+    return bool(dependence < CHANCE / np.sqrt(samples.shape[1]) and not gaussians)
 
 
 def _samples(observation: Observation) -> Array:
@@ -59,11 +66,6 @@ def _samples(observation: Observation) -> Array:
 def _rank(samples: Array) -> int:
     powers = np.linalg.eigvalsh(samples @ samples.T)
     return int(np.sum(powers >= powers[-1] * 10 ** (-RANK_DB / 10)))
-
-
-def _least_shape(samples: Array, mixing: Array) -> float:
-    """How far from Gaussian, as |β|, the most noise-like of the unmixed signals is."""
-    return float(np.abs(ggd.fit(np.linalg.pinv(mixing) @ samples).beta).min())
 
 
 def _log_likelihood(samples: Array, mixing: Array) -> float:

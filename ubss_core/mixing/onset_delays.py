@@ -121,7 +121,7 @@ def _apart(points: Array, heights: Array) -> Array:
 
 
 def _best(values: Array, seconds: Array) -> Array:
-    """The mean of the few largest of (K, N), no two from one patch: three in ten seconds, more in more."""
+    """The mean of the few largest of (K, N), no two from one patch. Ten seconds give three."""
     starts = np.unique((seconds / PATCH_SECONDS).astype(int), return_index=True)[1]
     count = max(round(np.sqrt(np.ptp(seconds))), 1)
     return np.sort(np.maximum.reduceat(values, starts, axis=1))[:, -count:].mean(axis=1) + 1e-9
@@ -134,7 +134,7 @@ def _made_up(delays: Array, count: int) -> Array:
 
 
 def _by_level(observation: Observation, peaks: DelayPeaks) -> MixingEstimate | None:
-    """Crossed microphones, like a mixing desk, give all sources one delay, and tell them apart by level."""
+    """Crossed microphones give all sources one delay, and tell them apart by level."""
     if np.abs(peaks.delays[:, 0]).max() > WIDEST:
         return None
     found = local_pca.estimate(observation)
@@ -147,8 +147,8 @@ def _warnings(log_odds: Array, given: int | None, count: int) -> tuple[str, ...]
         if doubtful <= 0:
             return ()
         return (
-            f"No clear delay was found for {doubtful} of the {given} sources, so they may be poorly separated. "
-            "There may be fewer sources, or two in one direction from the microphones.",
+            f"No clear delay was found for {doubtful} of the {given} sources, so they may be poorly "
+            "separated. There may be fewer sources, or two in one direction from the microphones.",
         )
     if count == 1:
         return (

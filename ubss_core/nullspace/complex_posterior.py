@@ -1,5 +1,7 @@
 """The 2009 posterior for a complex matrix: a source's real and imaginary parts are two real sources alike."""
 
+from math import comb
+
 import numpy as np
 
 from ubss_core.base.arrays import Array
@@ -7,7 +9,8 @@ from ubss_core.nullspace.ggd import Ggd
 from ubss_core.nullspace.posterior import Posterior
 from ubss_core.subspace import real_form
 
-DRAWS = 8  # a proposal. Spectra are so peaked that more change little.
+DRAWS_IN_ALL = 128  # shared out among the bases, in powers of two; every bin pays for them
+FEWEST_DRAWS, MOST_DRAWS = 2, 32
 
 
 class ComplexPosterior:
@@ -15,7 +18,8 @@ class ComplexPosterior:
 
     def __init__(self, mixing: Array, prior: Ggd, seed: int) -> None:
         both_parts = Ggd(np.tile(prior.beta, 2), np.tile(prior.variance, 2))
-        self.real = Posterior(real_form(mixing), both_parts, DRAWS, seed, paired=True)
+        draws = np.clip(DRAWS_IN_ALL / comb(mixing.shape[1], len(mixing)), FEWEST_DRAWS, MOST_DRAWS)
+        self.real = Posterior(real_form(mixing), both_parts, 2 ** int(np.log2(draws)), seed, paired=True)
 
     def mean(self, mixtures: Array) -> Array:
         real, imaginary = np.split(self.real.mean(np.vstack([mixtures.real, mixtures.imag])), 2)

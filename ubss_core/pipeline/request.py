@@ -68,11 +68,15 @@ def inspected(request: Request, *, may_be_panned: bool) -> Request:
         return request
     given, rate = request.recording.mixtures, request.recording.sample_rate
     mixtures, fit, offsets = given, check_fit(given, rate), np.zeros(len(given))
+    out_of_step = fit.kind == "out-of-step"
     for kind in ("out-of-step", "spaced") if may_be_panned else ("out-of-step",):
         if fit.kind == kind and fit.offsets:
             offsets += fit.offsets
             offsets -= offsets.min()
-            mixtures = delayed(given, -offsets, given.shape[1] - int(offsets.max()))
+            # A file that ended early was padded with zeros, so that is where the common part ends.
+            ends = given.shape[1] - np.argmax(given[:, ::-1] != 0, axis=1)
+            length = np.min(ends - offsets) if out_of_step else given.shape[1]
+            mixtures = delayed(given, -offsets, max(int(length), 1))
             fit = check_fit(mixtures, rate)
     if not offsets.any():
         return replace(request, fit=fit)

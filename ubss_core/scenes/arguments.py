@@ -5,7 +5,7 @@ from typing import Any
 from ubss_core.methods import MIXING_METHODS, SEPARATORS, Method
 from ubss_core.scenes.settings import Settings
 
-SCENE_FIELDS = ("sources", "matrix", "snr_db", "recording", "start", "seconds", "seed")
+SCENE_FIELDS = ("sources", "matrix", "room", "snr_db", "recording", "start", "seconds", "seed")
 TRANSFORM_FIELDS = ("domain", "window_ms", "overlap", "window")
 
 

@@ -51,7 +51,8 @@ def from_query(query: Mapping[str, str]) -> Settings:
 
 
 def to_json(settings: Settings) -> str:
-    lines = [f"    {json.dumps(name)}: {json.dumps(value)}" for name, value in settings.model_dump().items()]
+    fields = settings.model_dump(exclude=None if settings.room else {"room"})
+    lines = [f"    {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items()]
     return (
         f'{{\n  "format": "ubss-scene",\n  "version": {VERSION},\n  "settings": {{\n'
         + ",\n".join(lines)

@@ -70,6 +70,13 @@ class Room(BaseModel):
         )  # metres of reach with each reflection
         return float(shortest), float(MAX_REFLECTIONS * gained / SPEED_OF_SOUND)
 
+    def check_sources(self, count: int) -> None:
+        if count != len(self.sources):
+            raise InputError(
+                f"The room has places for {len(self.sources)} sources, not {count}. Give each source one.",
+                "room",
+            )
+
     def responses(self, sample_rate: int) -> Array:
         """From each source to each microphone, (M, m, taps). The direct sound has a gain of 1 at 1 m."""
         import pyroomacoustics  # most of a second, so it waits until it is needed
@@ -95,11 +102,7 @@ def simulate(sources: ArrayLike, sample_rate: int, room: Room) -> Array:
 
     signals, rate = as_signals(sources, "sources", "sources"), as_sample_rate(sample_rate)
     limits.check_extent(signals.shape[1], rate)
-    if len(signals) != len(room.sources):
-        raise InputError(
-            f"The room has places for {len(room.sources)} sources, not {len(signals)}. Give each source one.",
-            "room",
-        )
+    room.check_sources(len(signals))
     images = np.empty((len(signals), len(room.microphones), signals.shape[1]), signals.dtype)
     for image, signal, responses in zip(images, signals, room.responses(rate), strict=True):
         image[:] = oaconvolve(signal[None], responses, axes=1)[:, : len(signal)]

@@ -1,6 +1,6 @@
 """From settings to results: mix the scene, estimate its matrix, separate and score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any
 
@@ -13,7 +13,8 @@ from ubss_core.base.progress import Progress, no_progress
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.mixing.fit import check_fit
 from ubss_core.scenes.arguments import estimator_arguments, separator_arguments
-from ubss_core.scenes.scene import Scene, mix
+from ubss_core.scenes.rooms import simulate
+from ubss_core.scenes.scene import Scene, add_noise, mix
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.sources import CLIP_RATE, load_sources, title
 from ubss_core.scenes.uploads import NO_UPLOADS, Upload, Uploads, gather
@@ -60,8 +61,19 @@ def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
         names.append(part.name)
         rows.append(part.as_source(start, settings.seconds, rate))
     sources, matrix = np.array(rows), np.array(settings.matrix)
+    if settings.room:
+        return replace(in_room(sources, rate, settings), names=_distinct(names))
     mixtures = mix(sources, matrix, snr_db=settings.snr_db, seed=settings.seed)
     return Scene(mixtures, rate, sources, matrix, _distinct(names))
+
+
+def in_room(sources: Array, sample_rate: int, settings: Settings) -> Scene:
+    """Sources (M, n) played in the settings' room, with their noise."""
+    assert settings.room is not None
+    images = simulate(sources, sample_rate, settings.room)
+    return Scene(
+        add_noise(images.sum(axis=0), settings.snr_db, settings.seed), sample_rate, sources, images=images
+    )
 
 
 def estimate_matrix(settings: Settings, scene: Scene, progress: Progress = no_progress) -> MixingEstimate:

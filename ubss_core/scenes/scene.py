@@ -24,16 +24,23 @@ class Scene:
     mixing: Array | None = None  # (m, M)
     names: tuple[str, ...] = ()
     fit: Fit | None = None  # whether a finished recording is an instantaneous mixture at all
+    images: Array | None = None  # (M, m, n), in a room, which has no matrix
 
 
 def mix(sources: ArrayLike, mixing: ArrayLike, *, snr_db: float | None = None, seed: int = 0) -> Array:
     """Sources (M, n) through a matrix (m, M) -> mixtures (m, n), each with white noise `snr_db` below it."""
     signals = as_signals(sources, "sources", "sources")
     mixtures = as_matrix(mixing, n_sources=len(signals)).astype(signals.dtype) @ signals  # 2009, eq. 1
-    if snr_db is not None:
-        if not MIN_SNR_DB <= snr_db <= MAX_SNR_DB:
-            raise InputError(f"The SNR must be {MIN_SNR_DB} to {MAX_SNR_DB} dB, not {snr_db:g}.", "snr_db")
-        rng = np.random.default_rng(seed)
-        for channel in mixtures:
-            channel += rng.standard_normal(len(channel)) * np.sqrt(np.mean(channel**2) / 10 ** (snr_db / 10))
+    return add_noise(mixtures, snr_db, seed)
+
+
+def add_noise(mixtures: Array, snr_db: float | None, seed: int) -> Array:
+    """Add white noise `snr_db` below each channel of (m, n), in place. None adds nothing."""
+    if snr_db is None:
+        return mixtures
+    if not MIN_SNR_DB <= snr_db <= MAX_SNR_DB:
+        raise InputError(f"The SNR must be {MIN_SNR_DB} to {MAX_SNR_DB} dB, not {snr_db:g}.", "snr_db")
+    rng = np.random.default_rng(seed)
+    for channel in mixtures:
+        channel += rng.standard_normal(len(channel)) * np.sqrt(np.mean(channel**2) / 10 ** (snr_db / 10))
     return mixtures

@@ -8,9 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from ubss_core.base import limits
 from ubss_core.base.defaults import EM_ITERATIONS, EPSILON, LOUDEST, PAPER_WINDOW_MS
 from ubss_core.base.errors import InputError
-from ubss_core.methods import MIXING_METHODS, SEPARATORS, look_up
+from ubss_core.methods import MIXING_METHODS, SEPARATORS, giving_a_matrix, look_up
 from ubss_core.nullspace.ggd import as_initial_values
 from ubss_core.scenes.matrices import EQ_29
+from ubss_core.scenes.rooms import Room
 from ubss_core.scenes.scene import MAX_SNR_DB, MIN_SNR_DB
 from ubss_core.scenes.sources import BUILT_IN, CLIP_RATE, CLIP_SECONDS, SETS
 from ubss_core.signals.stft import Stft
@@ -32,8 +33,9 @@ class Settings(BaseModel):
     # The scene
     sources: tuple[Key, ...] = Field(default=SETS["speech"][:4], min_length=2, max_length=limits.MAX_SOURCES)
     matrix: tuple[Row, ...] = Field(default=tuple(map(tuple, EQ_29.tolist())), max_length=limits.MAX_CHANNELS)
+    room: Room | None = None  # used in place of the matrix
     snr_db: float | None = Field(default=None, ge=MIN_SNR_DB, le=MAX_SNR_DB)
-    recording: Key | None = None  # a finished mixture, used in place of the three fields above
+    recording: Key | None = None  # a finished mixture, used in place of the four fields above
     n_sources: int | None = Field(
         default=None, ge=1, le=limits.MAX_SOURCES
     )  # in `recording`; None counts them
@@ -75,13 +77,18 @@ class Settings(BaseModel):
                 raise InputError(f"There is no source {key!r}. Pick one from the list.", "sources")
         if self.recording is not None and not self.recording.startswith(UPLOAD):
             raise InputError("The recording must be an uploaded file.", "recording")
-        peaks = np.abs(as_matrix(self.matrix, n_sources=len(self.sources))).max(axis=0)
+        if self.room:
+            self.room.check_sources(len(self.sources))
+        peaks = np.abs(as_matrix(self.matrix, n_sources=None if self.room else len(self.sources))).max(axis=0)
         if peaks.max() > MAX_ENTRY or peaks.min() < MIN_COLUMN:
             raise InputError(
                 f"Each column's largest entry must be {MIN_COLUMN:g} to {MAX_ENTRY:g} in size.", "matrix"
             )
         Stft.of(CLIP_RATE, self.window_ms, self.overlap, self.window)
-        look_up(MIXING_METHODS, self.mixing_method)
+        if look_up(MIXING_METHODS, self.mixing_method).name not in giving_a_matrix():
+            raise InputError(
+                f"{self.mixing_method} gives no matrix. Pick another estimator.", "mixing_method"
+            )
         look_up(SEPARATORS, self.method).check(Panned.kind, self.domain)
         if unknown := set(self.compared) - SEPARATORS.keys():
             raise InputError(f"There is no method {min(unknown)!r}. Pick from the list.", "compared")

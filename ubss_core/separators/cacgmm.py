@@ -5,22 +5,30 @@ from ubss_core.base.progress import Progress
 from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.room.band import forward, inverse
 from ubss_core.separators.room.block import block_separator
-from ubss_core.separators.room.clustering import clustered_images
+from ubss_core.separators.room.clustering import clustered_signals
+from ubss_core.separators.room.filter import RoomFilter, purity_weights
+from ubss_core.separators.wiener.filter import power
+from ubss_core.separators.wiener.stage import QUIET
 from ubss_core.signals.stft import SineStft
-from ubss_core.spatial.full_rank import WINDOW_MS
+from ubss_core.spatial import covariances as hermitian
 from ubss_core.spatial.models import RoomModel
 
-ROUNDS = 20
+WINDOW_MS = 192  # with no model of the sources, holding more of the room's response pays
+ROUNDS = 20  # more gain nothing
+LOADING = 1e-4  # keeps the covariances from being singular
 
 
 def prepare(problem: Problem) -> Separator:
     return block_separator(problem, estimate)
 
 
-def estimate(mixtures: Array, rate: int, room: RoomModel, progress: Progress, rounds: int = ROUNDS) -> Array:
+def estimate(mixtures: Array, rate: int, room: RoomModel, progress: Progress) -> Array:
     """Mixtures (m, k) -> images (M, m, k)."""
     stft = SineStft.of(rate, WINDOW_MS)
-    images = clustered_images(
-        forward(stft, mixtures), room.matrices(stft.frequencies(rate)), rounds, progress
-    )
-    return inverse(stft, images, mixtures.shape[1])
+    first = clustered_signals(mixtures, stft, stft.frequencies(rate), room, ROUNDS, progress)
+    # The way through the time domain has averaged neighbouring points, so filtering again gains a little.
+    heard, images = forward(stft, mixtures), forward(stft, first)
+    powers = power(images).sum(axis=2)
+    _, weights = purity_weights(powers, power(heard).sum(axis=1, keepdims=True) + QUIET)
+    covariances = hermitian.normalised(hermitian.weighted_covariance(images, weights), LOADING)
+    return inverse(stft, RoomFilter.of(covariances, powers).images(heard), mixtures.shape[1])

@@ -1,4 +1,4 @@
-"""DUET's second half: masks from the histogram's peaks, at the window that its authors found best for speech."""
+"""DUET's second half: masks from the histogram's peaks, at its authors' window for speech."""
 
 from dataclasses import replace
 

@@ -159,7 +159,7 @@ def _fit_band(coefficients: Array, band: slice, problem: Problem, whole: Ggd) ->
 
 
 def _loud_choice(energies: Array, count: int) -> tuple[Array, Array]:
-    """The indices of about `count` of the points with these energies (n,), and the share that each stands for.
+    """Indices of about `count` of the points with these energies (n,), and the share that each stands for.
 
     A few loud points carry most of a sparse source's variance, so they are taken more often, and count less.
     """

@@ -12,14 +12,15 @@ from scipy import fft
 from ubss_core.base.arrays import Array
 from ubss_core.base.paths import ASSETS
 from ubss_core.base.progress import Progress, part_of
-from ubss_core.separators import cacgmm
 from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.room.band import Band, forward, inverse
 from ubss_core.separators.room.block import block_separator
+from ubss_core.separators.room.clustering import clustered_signals
 from ubss_core.separators.room.stage import Stage, coupling
 from ubss_core.separators.wiener.filter import power
 from ubss_core.separators.wiener.network import MARGIN_BINS, THREADS, TILE_POINTS, Run, load_network, runs
 from ubss_core.separators.wiener.stage import Step
+from ubss_core.signals.stft import SineStft
 from ubss_core.spatial.full_rank import WINDOW_MS
 from ubss_core.spatial.models import RoomModel
 
@@ -56,7 +57,10 @@ def estimate(
     schedule: Schedule = SCHEDULE,
 ) -> Array:
     """Mixtures (m, k) -> images (M, m, k). Between stages they pass through the time domain."""
-    start = cacgmm.estimate(mixtures, rate, room, part_of(progress, 0, START_SHARE), START_ROUNDS)
+    stft = SineStft.of(rate, WINDOW_MS)
+    start = clustered_signals(
+        mixtures, stft, stft.frequencies(rate), room, START_ROUNDS, part_of(progress, 0, START_SHARE)
+    )
     size = fft.next_fast_len(mixtures.shape[1] + rate // 4, real=True)  # the zeros keep the ends apart
     seconds = size / rate
     heard, spectra = fft.rfft(mixtures, size, norm="ortho"), fft.rfft(start, size, norm="ortho")

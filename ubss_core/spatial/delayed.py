@@ -30,7 +30,7 @@ class Delayed:
             )
         if np.ptp(self.delays, axis=0).max() > MAX_SPREAD_SECONDS:
             raise InputError(
-                f"A source's delays differ by over {MAX_SPREAD_SECONDS} s. Give them in seconds, not in samples.",
+                f"A source's delays differ by over {MAX_SPREAD_SECONDS} s. Give seconds, not samples.",
                 "mixing",
             )
 

@@ -1,17 +1,12 @@
 """Several separators on one scene."""
 
-from ubss_core.methods import SEPARATORS
+from ubss_core.methods import SEPARATORS, taking_a_matrix
 from ubss_core.scenes.settings import Settings
-from ubss_core.spatial.panned import Panned
 
 
 def offered_methods(settings: Settings) -> list[str]:
     """The separators that can run on this scene."""
-    return [
-        name
-        for name, method in SEPARATORS.items()
-        if not method.refusal(Panned.kind, settings.domain, has_truth=settings.recording is None)
-    ]
+    return taking_a_matrix(settings.domain, has_truth=settings.recording is None)
 
 
 def compared_runs(settings: Settings) -> dict[str, Settings]:

@@ -5,6 +5,7 @@ from threading import Semaphore
 from typing import Any
 
 from ubss_core import metrics
+from ubss_core.base.errors import InputError
 from ubss_core.base.progress import Progress, no_progress, part_of
 from ubss_core.experiments.sweeps import Figures, figures_of
 from ubss_core.mixing.base import MixingEstimate
@@ -21,6 +22,10 @@ WORKERS = Semaphore(min((os.cpu_count() or 1) + 1, 4))
 
 
 def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
+    if settings.room:
+        raise InputError(
+            "The pages show matrix scenes and recordings. Give a room to `ubss mix --scene`.", "room"
+        )
     gather(settings.audio_keys, uploads)  # before the cache, so that nobody is shown audio they didn't upload
     return remember(("scene", scene_key(settings)), lambda: runs.build_scene(settings, uploads))
 

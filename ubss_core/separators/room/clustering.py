@@ -13,23 +13,25 @@ from scipy.ndimage import uniform_filter1d
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.progress import Progress, no_progress
+from ubss_core.separators.room.band import forward, inverse
 from ubss_core.separators.room.filter import RoomFilter
 from ubss_core.separators.wiener.filter import SILENCE, power
+from ubss_core.signals.stft import Stft
 from ubss_core.spatial import covariances as hermitian
-from ubss_core.spatial.full_rank import WINDOW_MS
+from ubss_core.spatial.models import RoomModel
 
 WHITENING_FLOOR = 1e-4  # no direction is raised by more than 40 dB
 LOADING = 1e-3  # no class is narrower than this
-START_WIDTH = 0.1  # how far echoes are expected to scatter the points around the direct sound
-WIDEST_HZ, NARROWEST_HZ = 2000, 260  # the neighbourhood that sets class weights, in the first and last round
-LEAST_WEIGHT = 0.02  # lets a source win a point in a frame where its neighbours are silent
+FAINT = 1e-6  # of its bin's mean power: a fainter point is silence, whose direction means nothing
+START_WIDTH = 0.2  # how far echoes are expected to scatter the points around the direct sound
+WIDEST_HZ, NARROWEST_HZ = 2000, 400  # the neighbourhood that sets class weights, in the first and last round
+LEAST_WEIGHT = 0.01  # lets a source win a point in a frame where its neighbours are silent
 
 
-def clustered_images(mixtures: Array, direct: Array, rounds: int, progress: Progress = no_progress) -> Array:
-    """Mixtures (bins, m, frames) -> images (bins, M, m, frames).
-
-    direct: the matrix of the direct sound in each bin, (bins, m, M).
-    """
+def clustered_images(
+    mixtures: Array, room: RoomModel, hertz: Array, rounds: int, progress: Progress = no_progress
+) -> Array:
+    """Mixtures (bins, m, frames), whose bins lie at `hertz`, -> images (bins, M, m, frames)."""
     m = mixtures.shape[1]
     # Close microphones hear nearly the same thing. Whitening magnifies what differs.
     amplitudes = np.sqrt(power(mixtures).sum(axis=1) + SILENCE)
@@ -38,19 +40,29 @@ def clustered_images(mixtures: Array, direct: Array, rounds: int, progress: Prog
     points = whiten @ mixtures
     powers = power(points).sum(axis=1, keepdims=True) + SILENCE
     directions = hermitian.packed_outer(points) / powers
+    audible = powers / (powers + FAINT * powers.mean(axis=2, keepdims=True))
 
-    columns = (whiten @ direct.astype(whiten.dtype)).mT[..., None]
+    columns = (whiten @ room.matrices(hertz).astype(whiten.dtype)).mT[..., None]
     shapes = hermitian.normalised(columns @ hermitian.adjoint(columns), START_WIDTH)
     posteriors, distances = class_posteriors(directions, shapes)
     for done, width_hz in enumerate(np.geomspace(WIDEST_HZ, NARROWEST_HZ, rounds), 1):
-        sums = hermitian.unpacked((posteriors / distances) @ directions.mT)  # the M-step
+        sums = hermitian.unpacked((posteriors * audible / distances) @ directions.mT)  # the M-step
         shapes = hermitian.normalised(sums, LOADING)
-        weights = neighbours_mean(posteriors, round(width_hz * WINDOW_MS / 1000)) + LEAST_WEIGHT
+        weights = neighbours_mean(posteriors, round(width_hz / (hertz[1] - hertz[0]))) + LEAST_WEIGHT
         posteriors, distances = class_posteriors(directions, shapes, weights)
         progress(done / rounds)
 
     variances = posteriors * distances * powers / m  # each source's most likely variance, times its chance
     return colour[:, None] @ RoomFilter.of(shapes, variances).images(points)
+
+
+def clustered_signals(
+    mixtures: Array, stft: Stft, hertz: Array, room: RoomModel, rounds: int, progress: Progress = no_progress
+) -> Array:
+    """The same for signals: (m, k) -> (M, m, k)."""
+    return inverse(
+        stft, clustered_images(forward(stft, mixtures), room, hertz, rounds, progress), mixtures.shape[1]
+    )
 
 
 def class_posteriors(directions: Array, shapes: Array, weights: Array | float = 1.0) -> tuple[Array, Array]:

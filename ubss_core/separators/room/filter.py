@@ -6,7 +6,10 @@ import numpy as np
 
 from ubss_core.base.arrays import Array
 from ubss_core.separators.wiener.filter import SILENCE, VARIANCE_RANGE
+from ubss_core.separators.wiener.stage import QUIET
 from ubss_core.spatial.covariances import invert_in_place
+
+LEAST_PURITY = 1e-3  # a source that never leads in a bin still gets a covariance there
 
 
 @dataclass(frozen=True)
@@ -50,3 +53,12 @@ class RoomFilter:
         n_bins, n_sources, m, _ = self.covariances.shape
         flat = self.covariances.conj().reshape(n_bins, n_sources, m * m)
         return self.variances * (flat @ self.precision.reshape(n_bins, m * m, -1)).real
+
+
+def purity_weights(own_powers: Array, mixture_powers: Array) -> tuple[Array, Array]:
+    """Each source's share of the images' power (bins, M, frames), and each point's weight in its covariance.
+
+    A source's covariance is best seen where it is alone, and a few loud points mustn't decide it.
+    """
+    shares = own_powers / (own_powers.sum(axis=1, keepdims=True) + QUIET)
+    return shares, (shares**2 + LEAST_PURITY) / np.sqrt(mixture_powers)

@@ -13,8 +13,8 @@ from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.room.band import forward, inverse
 from ubss_core.signals.stft import Stft
 
-# In a bin where the columns are nearly parallel, the weak axis holds mostly echoes. Inverting the matrix along
-# it would magnify them, so an axis below this share of the strongest is left to the residual.
+# In a bin where the columns are nearly parallel, the weak axis holds mostly echoes. Inverting along it would
+# magnify them, so an axis below this share of the strongest is left to the residual.
 WEAKEST_AXIS = 0.1
 
 Solve = Callable[[Array], Array]  # complex points (rank, frames) -> sources (M, frames)

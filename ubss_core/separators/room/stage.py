@@ -17,7 +17,7 @@ import numpy as np
 
 from ubss_core.base.arrays import Array
 from ubss_core.separators.room.clustering import class_posteriors, neighbours_mean
-from ubss_core.separators.room.filter import RoomFilter
+from ubss_core.separators.room.filter import RoomFilter, purity_weights
 from ubss_core.separators.wiener.filter import power
 from ubss_core.separators.wiener.local import smoothed
 from ubss_core.separators.wiener.stage import (
@@ -38,7 +38,6 @@ LOG_VARIANCE, IMAGE_GATE, FITTED_GATE, FRESH_GATE, LOG_MIXTURE_WEIGHT, LOG_IMAGE
 N_OUTPUTS = 6
 LOADING = 2e-4  # on each covariance's diagonal: the least that keeps float32's solves accurate
 WIDE_BINS = 41  # a few harmonics of a voice
-LEAST_PURITY = 1e-3  # a source that never leads in a bin still gets a covariance there
 
 
 class Prior(NamedTuple):
@@ -74,9 +73,7 @@ class Stage:
         n_bins, n_sources, m, n_frames = images.shape
         heard = power(mixtures).sum(axis=1, keepdims=True) + QUIET
         own_heard = power(images).sum(axis=2)
-        share = own_heard / (own_heard.sum(axis=1, keepdims=True) + QUIET)
-        # A source's covariance is best seen where it is alone, and a few loud points mustn't decide it.
-        weights = (share**2 + LEAST_PURITY) / np.sqrt(heard)
+        share, weights = purity_weights(own_heard, heard)
         room = hermitian.normalised(hermitian.weighted_covariance(images, weights), LOADING / 10)
         whiten, colour = hermitian.whitening(room.sum(axis=1))
         shapes = hermitian.normalised(whiten[:, None] @ room @ hermitian.adjoint(whiten)[:, None], LOADING)
