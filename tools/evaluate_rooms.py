@@ -29,7 +29,7 @@ def _places(rng: np.random.Generator, n_sources: int, reach: int) -> tuple[Array
 
 
 def simulated(number: int, n_channels: int, n_sources: int) -> Array:
-    """Images (M, m, n) in a room of 0.25 s. A pair is 5 cm to 1 m apart, and an array is a circle of 16 cm."""
+    """Images (M, m, n) in a room of 0.25 s. A pair is 5 cm to 1 m apart; an array is a circle of 16 cm."""
     rng = np.random.default_rng([number, n_channels, n_sources])
     voices, degrees = _places(rng, n_sources, 70 if n_channels == 2 else 170)
     size = rng.uniform([4.5, 4.5, 2.5], [7, 6, 3.2])

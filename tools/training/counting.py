@@ -12,21 +12,22 @@ from tools.training import corpus
 from tools.training.examples import Corpus, draw_sources, pick
 from tools.training.rooms import draw_room
 from ubss_core.base.arrays import Array
+from ubss_core.mixing import audition
 from ubss_core.mixing.base import Observation
-from ubss_core.mixing.onset_delays import find_peaks
+from ubss_core.mixing.delay_peaks import DelayPeaks, find_peaks
 from ubss_core.mixing.onsets import find_onsets
 from ubss_core.separators.room.band import Band
 from ubss_core.signals.stft import Stft
 
 RATE = 16_000
-RECORDINGS = 400
+RECORDINGS = 600
 CHANNELS = {2: 0.85, 3: 0.08, 4: 0.07}
 SOURCES = {1: 0.05, 2: 0.3, 3: 0.35, 4: 0.25, 5: 0.05}
 SECONDS = {5: 0.15, 10: 0.75, 20: 0.1}
 
 
-def labelled_peaks(sounds: Corpus, number: int) -> tuple[Array, Array]:
-    """The evidence of each peak in one random room, and whether it is a source."""
+def labelled_peaks(sounds: Corpus, number: int) -> tuple[Observation, DelayPeaks, Array]:
+    """One random room, the peaks of its votes, and which of them are sources."""
     rng = np.random.default_rng([2, number])
     n_channels, n_sources, length = pick(rng, CHANNELS), pick(rng, SOURCES), pick(rng, SECONDS) * RATE
     voices = draw_sources(rng, sounds, "speech", n_sources, RATE, length, plain=number % 4 > 0)
@@ -34,7 +35,7 @@ def labelled_peaks(sounds: Corpus, number: int) -> tuple[Array, Array]:
     responses /= np.linalg.norm(responses, axis=(1, 2), keepdims=True)
     mixtures = oaconvolve(voices[:, None], responses, axes=2).sum(axis=0)[:, :length]
     mixtures += rng.normal(0, mixtures.std() * 10 ** (-rng.uniform(30, 60) / 20), mixtures.shape)
-    observation = Observation(mixtures, mixtures.std(), RATE, Stft(), None)
+    observation = Observation(mixtures.astype(np.float32), mixtures.std(), RATE, Stft(), None)
     peaks = find_peaks(find_onsets(observation, list(range(n_channels))), rng)
 
     truth = (direct.delays - direct.delays[0]) * RATE
@@ -44,16 +45,33 @@ def labelled_peaks(sounds: Corpus, number: int) -> tuple[Array, Array]:
     sources, partners = linear_sum_assignment(near * (20 + peaks.evidence[:, 0]), maximize=True)
     is_source = np.zeros(len(peaks.evidence), bool)
     is_source[partners] = near[sources, partners]
-    return peaks.evidence, is_source
+    return observation, peaks, is_source
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.training.counting", description=__doc__)
     parser.add_argument("folder", type=Path, help="where python -m tools.training built the corpus")
     sounds = corpus.load(parser.parse_args().folder, "train")
-    evidence, labels = zip(*(labelled_peaks(sounds, number) for number in range(RECORDINGS)), strict=True)
-    model = LogisticRegression(C=10).fit(np.vstack(evidence), np.concatenate(labels))
-    print("ODDS =", np.append(model.coef_, model.intercept_).round(2).tolist())
+    rooms = [labelled_peaks(sounds, number) for number in range(RECORDINGS)]
+    _fit("delay_peaks", [(peaks.evidence, labels) for _, peaks, labels in rooms])
+    # The audition reads the first odds, so run this again after changing them.
+    _fit(
+        "audition",
+        [
+            (
+                audition.evidence(observation, list(range(len(peaks.delays))), peaks),
+                labels[: audition.contenders(peaks)],
+            )
+            for observation, peaks, labels in rooms
+            if audition.contenders(peaks) > 1
+        ],
+    )
+
+
+def _fit(module: str, examples: list[tuple[Array, Array]]) -> None:
+    evidence, labels = zip(*examples, strict=True)
+    model = LogisticRegression(C=10, max_iter=1000).fit(np.vstack(evidence), np.concatenate(labels))
+    print(f"{module}.ODDS =", np.append(model.coef_, model.intercept_).round(2).tolist())
 
 
 if __name__ == "__main__":

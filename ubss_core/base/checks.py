@@ -78,7 +78,7 @@ def as_real_matrix(values: ArrayLike) -> Array:
 def as_finite(values: ArrayLike, what: str, dtype: type) -> Array:
     """Part of a spatial model, as a new array."""
     try:
-        array = np.asarray(values).astype(dtype, casting="same_kind")
+        array: Array = np.asarray(values).astype(dtype, casting="same_kind")
     except (TypeError, ValueError) as error:
         raise InputError(f"The {what} must be an array of {dtype.__name__} numbers.", "mixing") from error
     if not array.size or not np.isfinite(array).all():

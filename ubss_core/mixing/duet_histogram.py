@@ -39,7 +39,7 @@ def estimate(observation: Observation) -> MixingEstimate:
     if len(observation.mixtures) != 2:
         raise InputError("DUET compares two channels. For more, use mask or cacgmm.", "method")
     heights = gaussian_filter(_votes(observation), 1)
-    require_points(np.count_nonzero(heights), 1)
+    require_points(int(np.count_nonzero(heights)), 1)
     # They pick the peaks by eye. Here they are the highest local maxima.
     tops = np.where(heights == maximum_filter(heights, NEIGHBOURHOOD), heights, 0)
     rows, columns = np.unravel_index(np.argsort(-tops, axis=None)[: observation.n_sources], tops.shape)
