@@ -170,6 +170,7 @@ def test_unusable_recordings_are_refused(method, case):
         ({"method": "l1", "epsilon": 1}, "no option 'epsilon'"),
         ({"method": "wiener-net", "domain": "time"}, "only in the STFT"),
         ({"method": "oracle-mask"}, "true sources"),
+        ({"mixing": table_1(3) * (1 + 1j)}, "complex"),
         ({"mixing": table_1(3).T}, "transposed"),
         ({"mixing": table_1(3), "n_sources": 4}, "4 columns"),
         ({"mixing": [[1, 0, 1], [0, 0, 1]]}, "Column 2 .* all zeros"),

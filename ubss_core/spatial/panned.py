@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
+from ubss_core.base.checks import as_real_matrix
 from ubss_core.base.errors import InputError
 from ubss_core.signals.directions import closest_pair
 
@@ -30,12 +31,7 @@ class Panned:
 
 def as_matrix(values: ArrayLike, n_channels: int | None = None, n_sources: int | None = None) -> Array:
     """A usable mixing matrix (m, M): finite, with no zero column and no two columns parallel."""
-    try:
-        matrix = np.array(values, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError("The matrix must be rows of numbers, all of one length.", "matrix") from error
-    if matrix.ndim != 2 or matrix.size == 0:
-        raise InputError("The matrix needs one row a channel and one column a source.", "matrix")
+    matrix = as_real_matrix(values)
     rows, columns = matrix.shape
     if (n_channels or rows, n_sources or columns) != matrix.shape:
         needs = [f"{n_channels} rows, one a channel"] if n_channels else []
