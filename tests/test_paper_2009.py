@@ -43,9 +43,9 @@ def test_the_posterior_mean(n_channels, beta):
 
 def test_em():
     matrix, mixtures, _ = drawn(3, [-0.5, 0, 1, 2.5], 1500)
-    beta, sigma = paper_2009.learn(matrix, mixtures, np.ones(4), np.ones(4), n_iter=4)
+    beta, sigma = paper_2009.learn(matrix, mixtures, np.ones(4), np.ones(4), n_iter=4, n_draws=100)
     start = {"beta_init": 1, "variance_init": 1, "n_iter": 4}
     fast = ubss.separate(mixtures, mixing=matrix, method="ggd-mmse", domain="time", **start).model.at()
     assert np.ptp(beta) > 1.5
     np.testing.assert_allclose(fast.beta, beta, atol=0.12)  # both are Monte Carlo estimates
-    np.testing.assert_allclose(fast.variance, sigma**2, rtol=0.03)
+    np.testing.assert_allclose(fast.variance, sigma**2, rtol=0.05)

@@ -44,6 +44,8 @@ def draw(rng: Generator, corpus: Corpus) -> RoomExample:
             edge = rng.uniform(0.3, 1.2) * len(source)
             fade = np.clip((np.arange(len(source)) - edge) / (0.03 * rate), 1e-3, 1)
             source *= fade if rng.random() < 0.5 else fade[::-1]
+    if rng.random() < 0.15:  # a conversation: each speaks now and then, and sometimes nobody does
+        sources *= [_turns(rng, sources.shape[1], rate) for _ in sources]
     level = np.sqrt(np.sum(sources.var(axis=1)) * rate / PAPER_RATE) * 10 ** (rng.normal(0, 3) / 20)
     spectra = fft.rfft(sources / level, norm="ortho")[:, band.span(seconds)]
     length = 2 * (spectra.shape[1] - 1)
@@ -52,9 +54,20 @@ def draw(rng: Generator, corpus: Corpus) -> RoomExample:
     responses /= np.sqrt(np.mean(np.sum(responses**2, axis=2), axis=1))[:, None, None]
     sensitivities = 10 ** (rng.normal(0, rng.choice([0.3, 2], p=[0.8, 0.2]), (n_channels, 1)) / 20)
     images = fft.irfft(fft.rfft(responses * sensitivities, length) * spectra[:, None], norm="ortho")
-    images += _noise(rng, diffuse, images.shape, band)
+    if rng.random() < 0.9:
+        images += _noise(rng, diffuse, images.shape, band)
     images = images.astype(np.float32)
     return RoomExample(images.sum(axis=0), images, band, _misjudged(rng, direct))
+
+
+def _turns(rng: Generator, length: int, rate: int) -> Array:
+    """A gain (length,) that is on for about half of the stretches of 0.7 to 2.5 s, and at least one."""
+    edges = np.cumsum(rng.uniform(0.7, 2.5, length // (rate // 2))) * rate
+    edges = edges[edges < length]
+    speaking = rng.random(len(edges) + 1) < 0.45
+    speaking[rng.integers(len(speaking))] = True
+    corners = np.ravel([edges - 0.02 * rate, edges + 0.02 * rate], "F")
+    return np.interp(np.arange(length), corners, np.ravel([speaking[:-1], speaking[1:]], "F"))
 
 
 def _noise(rng: Generator, diffuse: Array, shape: tuple[int, ...], band: Band) -> Array:

@@ -3,13 +3,18 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.defaults import PAPER_RATE
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.wiener.filter import SILENCE
+from ubss_core.signals.blocks import spans
 from ubss_core.spatial.models import RoomModel
+
+PAUSE = 1e-4  # of the block's mean power
+PIECE_SECONDS, MARGIN_PIECES = 0.1, 2  # a pause is left out but for this much at either end
 
 Estimate = Callable[[Array, int, RoomModel, Progress], Array]  # mixtures (m, k) and their rate -> images
 
@@ -27,10 +32,23 @@ def block_separator(problem: Problem, estimate: Estimate) -> Separator:
         if room.shape[1] == 1:
             return mixtures[None]
         centred = mixtures - mixtures.mean(axis=1, keepdims=True)
-        # With the rate in the level, a sound has the same coefficients however it is sampled.
-        level = max(np.sqrt(np.mean(centred**2) * rate / PAPER_RATE), SILENCE)
-        images = level * estimate((centred / level).astype(np.float32), rate, room, progress).astype(float)
-        images += (centred - images.sum(axis=0)) / len(images)  # what float32 rounded away
+        images = np.zeros((room.shape[1], *mixtures.shape))
+        sounding = _sounding(mixtures, rate)
+        if sounding.any():
+            part = centred[:, sounding]
+            # With the rate in the level, a sound has the same coefficients however it is sampled.
+            level = max(np.sqrt(np.mean(part**2) * rate / PAPER_RATE), SILENCE)
+            images[..., sounding] = estimate((part / level).astype(np.float32), rate, room, progress)
+            images *= level
+        images += (centred - images.sum(axis=0)) / len(images)  # the pauses, and what float32 rounded away
         return images
 
     return Separator(apply)
+
+
+def _sounding(mixtures: Array, rate: int) -> Array:
+    """Which samples of (m, k) are not in a long pause, (k,). A pause says nothing about the room."""
+    pieces = spans(mixtures.shape[1], round(PIECE_SECONDS * rate))
+    powers = np.array([mixtures[:, piece].var(axis=1).sum() for piece in pieces])
+    near_sound = maximum_filter1d(powers, 2 * MARGIN_PIECES + 1) > PAUSE * powers.mean()
+    return np.repeat(near_sound, [piece.stop - piece.start for piece in pieces])
