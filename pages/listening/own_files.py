@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from pages.ui.text import for_markdown
+from pages.ui.uploader import uploader
 from ubss_core.base import limits
 from ubss_core.base.errors import InputError
 from ubss_core.files import read_audio
@@ -64,20 +65,16 @@ def excerpt_form(key: str, with_others: bool) -> ChosenFiles | None:
 def _files(label: str, key: str, several: bool = True, named: bool = False) -> list[tuple[str, UploadedFile]]:
     """An uploader above the files that it has taken, each of which is returned with its name."""
     held: dict[str, UploadedFile] = st.session_state.setdefault(key, {})
-    batches = st.session_state.setdefault(f"{key}-batches", 0)
-    uploader = f"{key}-uploader-{batches}"  # a new key is the only way to empty an uploader
 
-    def take() -> None:
-        if arrived := st.session_state[uploader]:
-            if not several:
-                held.clear()
-            held.update({file.file_id: file for file in (arrived if several else [arrived])})
-            st.session_state[f"{key}-batches"] = batches + 1
+    def take(arrived: list[UploadedFile]) -> None:
+        if not several:
+            held.clear()
+        held.update({file.file_id: file for file in arrived})
 
     def remove(file_id: str) -> None:
         held.pop(file_id, None)
 
-    st.file_uploader(label, accept_multiple_files=several, key=uploader, on_change=take)
+    uploader(key, label, take, accept_multiple_files=several)
     files = []
     for file_id, file in held.items():
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
