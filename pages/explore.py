@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from pages.figures import explore as figures
@@ -23,7 +24,6 @@ from ubss_core.studio import snippets
 from ubss_core.studio.visit import Shown, Visit
 
 REDRAW_SECONDS = 0.5
-MESSAGES_SHOWN = 3
 
 
 def pick(plan: Sweep, clicked: dict[str, Any]) -> None:
@@ -39,6 +39,14 @@ def picked_point(plan: Sweep) -> Row | None:
     """The first seed's run at the point that was clicked, while the plan has that point."""
     wanted = view.stored("point")
     return next((point for point in plan.points if in_link(plan, point) == wanted), None)
+
+
+def failures(table: pd.DataFrame) -> list[str]:
+    errors = table["error"][table["error"] != ""]
+    if errors.empty:
+        return []
+    commonest = errors.value_counts().index[0]
+    return [f"{len(errors)} of {len(table)} runs failed; the CSV has each reason. The commonest: {commonest}"]
 
 
 def results(job: Sweeping, was_busy: bool, visit_before: Visit) -> None:
@@ -85,8 +93,7 @@ def results(job: Sweeping, was_busy: bool, visit_before: Visit) -> None:
                     f"sweep-{len(plan.vary)}-{number}",
                     on_pick=lambda clicked: pick(plan, clicked),
                 )
-    failures = table["error"][table["error"] != ""].value_counts().head(MESSAGES_SHOWN)
-    frame.warn(f"{count} of {len(rows)} runs failed: {message}" for message, count in failures.items())
+    frame.warn(failures(table))
     matrix = (
         "the true matrix" if plan.settings.true_matrix else f"the matrix from `{plan.settings.mixing_method}`"
     )

@@ -14,7 +14,7 @@ from ubss_core.studio.jobs import Job
 from ubss_core.studio.pasting import pasted_into
 from ubss_core.studio.visit import Shown, Visit, undone
 
-NOISY = Settings().changed(snr_db=20, matrix=[[1, 0.5, -1e-5, 0], [0, 1, 1, 1 / 3]])
+NOISY = Settings().changed(snr_db=20, matrix=[[1, 0.5, -1e-5, -1], [0, 1, 1, 1 / 3]])
 MB = 1 << 20
 
 

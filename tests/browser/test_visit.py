@@ -75,9 +75,10 @@ def test_the_scene_and_the_pin_outlast_the_servers_memory_of_them(visit):
 
 
 def test_a_link_from_explore_gives_the_senders_form_and_point(visit):
-    page = visit("/explore?seconds=0.5&view-seeds=1&view-window_ms=16,64&view-methods=l1&view-methods=pinv")
+    form = "view-seeds=1&view-window_ms=16,64&view-methods=l1&view-methods=pinv"
+    page = visit(f"/explore?seconds=0.5&{form}", has_touch=True)
     expect(page.get_by_text("4 of 4 runs")).to_be_visible()
-    settle(page).locator(".ubss-plot .point").nth(1).click(force=True)
+    settle(page).locator(".ubss-plot .point").nth(1).tap(force=True)
     heard = page.get_by_test_id("stMarkdown").filter(has_text="first seed")
     expect(heard).to_contain_text("l1 at Window length (ms) = 64")
     sent = heard.inner_text()
