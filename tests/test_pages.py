@@ -133,6 +133,11 @@ def test_a_version_1_link_sets_a_pages_own_controls(page, link, values):
     assert {name: visit.session_state[f"{page}-view-{name}"] for name in values} == values
 
 
+def test_compares_table_holds_scores_and_nothing_else():
+    columns = list(opened("compare").dataframe[0].value)
+    assert columns == ["Method", "SIR (eq. 28)", "SDR", "SIR", "SAR", "ε_A", "Time"]
+
+
 def test_a_preset_replaces_earlier_edits():
     visit = opened("mix")
     visit.text_input("mix-matrix-0-0").set_value("2,75").run()

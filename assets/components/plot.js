@@ -78,18 +78,19 @@ function turn(element, angle) {
 const cameras = (window.ubssCameras ??= {});
 
 function shareCamera(element, name) {
-  const follow = ({ "scene.camera": camera }) => {
+  const follow = ({ "scene.camera": camera }, ended) => {
     if (!camera || element.following) return; // or two plots would echo each other for ever
     cameras[name] = element.layout.scene.camera = camera;
-    for (const other of document.querySelectorAll(`.ubss-plot[data-camera="${name}"]`)) {
-      if (other === element || !other.layout?.scene) continue;
-      other.following = (other.following ?? 0) + 1;
-      window.Plotly.relayout(other, { "scene.camera": structuredClone(camera) }).finally(() => other.following--);
+    for (const plot of document.querySelectorAll(`.ubss-plot[data-camera="${name}"]`)) {
+      // On a slow computer a dragged plot coasts on past the camera that it reported, so at the end it is set too.
+      if ((plot === element && !ended) || !plot.layout?.scene) continue;
+      plot.following = (plot.following ?? 0) + 1;
+      window.Plotly.relayout(plot, { "scene.camera": structuredClone(camera) }).finally(() => plot.following--);
     }
   };
-  for (const event of ["plotly_relayouting", "plotly_relayout"]) {
+  for (const [event, ended] of [["plotly_relayouting", false], ["plotly_relayout", true]]) {
     element.removeAllListeners(event);
-    element.on(event, follow);
+    element.on(event, (change) => follow(change, ended));
   }
 }
 
