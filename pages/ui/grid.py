@@ -27,9 +27,10 @@ def number_grid(
     texts = draft if state.refusal(name) and draft_of == accepted else accepted
 
     def in_cells() -> Table:
+        """Streamlit may drop the state of a cell that wasn't edited."""
         return [
-            [st.session_state[key_of(f"{name}-{r}-{c}")] for c in range(len(headings))]
-            for r in range(len(rows))
+            [st.session_state.get(key_of(f"{name}-{r}-{c}"), text) for c, text in enumerate(row)]
+            for r, row in enumerate(texts)
         ]
 
     def submit(cells: Table) -> None:
