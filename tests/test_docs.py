@@ -24,19 +24,25 @@ def examples(page, language):
     return "\n".join(map(textwrap.dedent, blocks))
 
 
-def test_the_library_examples_run():
-    exec(examples("docs/library.md", "python"), {})
+@pytest.mark.parametrize("page", ["docs/library.md", "docs/rooms.md"])
+def test_the_library_examples_run(page):
+    exec(examples(page, "python"), {})
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="The examples are for bash")
-def test_the_command_line_examples_run(tmp_path):
-    script = (
-        f'set -e\nubss() {{ "{sys.executable}" -m ubss_core.cli "$@"; }}\n{examples("docs/library.md", "sh")}'
-    )
+@pytest.mark.parametrize(
+    ("page", "written"),
+    [
+        ("docs/library.md", {"source_3.wav", "report.html", "noise.csv"}),
+        ("docs/rooms.md", {"image_2.wav", "stem_2.wav"}),
+    ],
+)
+def test_the_command_line_examples_run(page, written, tmp_path):
+    script = f'set -e\nubss() {{ "{sys.executable}" -m ubss_core.cli "$@"; }}\n{examples(page, "sh")}'
     subprocess.run(
         ["bash", "-c", script], cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(APP_ROOT)}, check=True
     )
-    assert {"source_3.wav", "report.html", "noise.csv"} <= {path.name for path in tmp_path.rglob("*")}
+    assert written <= {path.name for path in tmp_path.rglob("*")}
 
 
 def test_the_example_separator_and_scene_work(speech):
