@@ -15,8 +15,8 @@ from ubss_core.nullspace.complex_posterior import ComplexPosterior
 from ubss_core.nullspace.ggd import Ggd
 from ubss_core.separators.room.band import Band, forward
 from ubss_core.separators.room.clustering import class_posteriors
-from ubss_core.separators.room.filter import RoomFilter
-from ubss_core.separators.room.stage import N_OUTPUTS, Stage
+from ubss_core.separators.room.room_filter import RoomFilter
+from ubss_core.separators.room.room_stage import N_OUTPUTS, RoomStage
 from ubss_core.signals.shifting import delayed
 from ubss_core.spatial import covariances as hermitian
 
@@ -101,7 +101,7 @@ def test_the_training_gradient_matches_finite_differences():
     example = RoomExample(truth.sum(axis=0), truth, band, ubss.Delayed(np.ones((2, 3)), true_delays(room())))
     stft, guess = band.stft(64), 0.7 * truth + 0.1 * example.mixtures
     hertz = band.hertz(stft)[:-1]
-    stage = Stage.of(
+    stage = RoomStage.of(
         forward(stft, example.mixtures)[:-1],
         forward(stft, guess)[:-1],
         example.direct.matrices(hertz),

@@ -5,16 +5,16 @@ import numpy as np
 from tools.training.loss import log_error
 from tools.training.room_examples import RoomExample
 from ubss_core.base.arrays import Array
-from ubss_core.separators.room import stage as layout
+from ubss_core.separators.room import room_stage as layout
 from ubss_core.separators.room.band import forward, inverse
-from ubss_core.separators.room.stage import Stage
+from ubss_core.separators.room.room_stage import RoomStage
 from ubss_core.separators.wiener.filter import power
 from ubss_core.separators.wiener.stage import CORRECTION_LIMIT
 from ubss_core.signals.stft import Stft
 from ubss_core.spatial import covariances as hermitian
 
 
-def judge(stage: Stage, answer: Array, example: RoomExample, stft: Stft) -> tuple[Array, float, Array]:
+def judge(stage: RoomStage, answer: Array, example: RoomExample, stft: Stft) -> tuple[Array, float, Array]:
     """The new images (M, m, k), their mean log error energy, and its gradient, shaped like `answer`.
 
     The stage covers all bins but the last, which is shared out evenly.

@@ -12,7 +12,7 @@ from tools.training.room_loss import judge
 from ubss_core.base.arrays import Array
 from ubss_core.separators.room import clustering
 from ubss_core.separators.room.band import forward
-from ubss_core.separators.room.stage import Stage, coupling
+from ubss_core.separators.room.room_stage import RoomStage, coupling
 from ubss_core.separators.wiener.stage import Step
 from ubss_core.spatial.full_rank import WINDOW_MS
 
@@ -66,7 +66,7 @@ class RoomPool:
         stft = example.band.stft(step.window_ms)
         hertz = example.band.hertz(stft)[:-1]
         mixtures, images = forward(stft, example.mixtures)[:-1], forward(stft, member.images)[:-1]
-        stage = Stage.of(mixtures, images, example.direct.matrices(hertz), hertz, step.window_ms)
+        stage = RoomStage.of(mixtures, images, example.direct.matrices(hertz), hertz, step.window_ms)
         answer = ask(network, stage.features, coupling(len(member.images)), step)
         refined, _, slope = judge(stage, answer.detach().numpy(), example, stft)
         stays = step.depth + 1 < DEEPEST and self.rng.random() < SURVIVAL and np.isfinite(refined).all()

@@ -14,7 +14,7 @@ from ubss_core import estimate_mixing
 from ubss_core.base.progress import no_progress
 from ubss_core.metrics import sdr_of_images
 from ubss_core.separators import room_net, wiener_net
-from ubss_core.separators.room import stage
+from ubss_core.separators.room import room_stage
 from ubss_core.separators.wiener.network import load_network
 
 WEIGHTS = room_net.WEIGHTS
@@ -27,17 +27,17 @@ new_pool = RoomPool
 @torch.no_grad()
 def new_network() -> Network:
     """It starts from `wiener-net`, which already knows what sounds look like."""
-    first_answer = [0.0] * stage.N_OUTPUTS
-    first_answer[stage.LOG_MIXTURE_WEIGHT] = -2.0  # trust the images more than the mixture, at first
-    network = Network(stage.N_FEATURES, tuple(first_answer), summaries=True)
+    first_answer = [0.0] * room_stage.N_OUTPUTS
+    first_answer[room_stage.LOG_MIXTURE_WEIGHT] = -2.0  # trust the images more than the mixture, at first
+    network = Network(room_stage.N_FEATURES, tuple(first_answer), summaries=True)
     own = network.state_dict()
     for name, weight in stored_weights(wiener_net.WEIGHTS).items():
         if name in ("stem.weight", "skip.weight"):
             own[name] *= 0.3  # the new features start quietly
             own[name][:, : weight.shape[1]] = weight
         elif name.startswith("head."):
-            own[name][stage.LOG_VARIANCE] = weight[0]
-            own[name][[stage.IMAGE_GATE, stage.FITTED_GATE]] = weight[1] / 2
+            own[name][room_stage.LOG_VARIANCE] = weight[0]
+            own[name][[room_stage.IMAGE_GATE, room_stage.FITTED_GATE]] = weight[1] / 2
         else:
             own[name].copy_(weight)
     return network

@@ -17,7 +17,7 @@ from ubss_core.base.checks import as_signals, as_whole_number
 from ubss_core.base.errors import InputError
 from ubss_core.files.decoding import LOSSY_SLACK_SECONDS, decode, read_header
 from ubss_core.files.pcm import at_full_scale
-from ubss_core.mixing.alignment import MAX_OFFSET_SECONDS, offsets_of
+from ubss_core.mixing.offsets import MAX_OFFSET_SECONDS, offsets_of
 from ubss_core.signals.blocks import spans
 
 File = Path | str | IO[bytes]

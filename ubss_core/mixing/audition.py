@@ -12,7 +12,7 @@ from ubss_core.mixing.base import Observation
 from ubss_core.mixing.delay_peaks import DelayPeaks
 from ubss_core.separators.room.band import forward
 from ubss_core.separators.room.clustering import clustered_images
-from ubss_core.separators.room.filter import purity_weights
+from ubss_core.separators.room.room_filter import purity_weights
 from ubss_core.separators.wiener.filter import power
 from ubss_core.separators.wiener.stage import QUIET
 from ubss_core.signals.directions import unit_columns

@@ -15,7 +15,7 @@ from scipy import fft
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_signals
 from ubss_core.base.defaults import PAPER_RATE
-from ubss_core.mixing.alignment import offsets_of
+from ubss_core.mixing.offsets import offsets_of
 from ubss_core.signals.stft import Stft
 
 WINDOW_MS, PIECE_HOPS = 128, 7

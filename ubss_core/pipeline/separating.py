@@ -21,10 +21,10 @@ from ubss_core.methods import (
     look_up,
 )
 from ubss_core.pipeline.estimating import best_estimator, estimated
-from ubss_core.pipeline.oracles import true_images, true_sources
+from ubss_core.pipeline.references import true_images, true_sources
 from ubss_core.pipeline.request import Domain, Request, checked, inspected
 from ubss_core.separation import Separation
-from ubss_core.separators.running import ROOM_PIECES, Job, run_in_room, run_panned
+from ubss_core.separators.running import ROOM_PIECES, Task, run_in_room, run_panned
 from ubss_core.signals.blocks import fitting_excerpt
 from ubss_core.signals.directions import angles
 from ubss_core.signals.stft import Samples
@@ -109,11 +109,11 @@ def separate(
     if spatial and is_oracle and truth is None:
         truth = true_sources(references, spatial, recording, in_order=estimate is None)
     prepare = partial(separator.load(), **separator.own(options))
-    job = Job(
+    task = Task(
         prepare, request.stft if domain == "stft" else Samples(), separator.own_stft, request.seed, truth
     )
     found, spatial, model = _run(
-        job, request, spatial, separator.learns_room, part_of(progress, ESTIMATING_SHARE, 1)
+        task, request, spatial, separator.learns_room, part_of(progress, ESTIMATING_SHARE, 1)
     )
 
     # 5. Back onto each channel's own clock, and what is left over.
@@ -159,16 +159,16 @@ def _settled_kind(
 
 
 def _run(
-    job: Job, request: Request, spatial: SpatialModel | None, learns_room: bool, progress: Progress
+    task: Task, request: Request, spatial: SpatialModel | None, learns_room: bool, progress: Progress
 ) -> tuple[PannedImages | DenseImages, SpatialModel, Any]:
     """The images, their spatial model, and whatever the separator learned."""
     recording = request.recording
     if isinstance(spatial, Panned):
-        panned, model = run_panned(job, recording, spatial.matrix, progress)
+        panned, model = run_panned(task, recording, spatial.matrix, progress)
         return panned, spatial, model
     recording.channels.refuse_identical()
     count = spatial.shape[1] if spatial else request.n_sources or len(recording.channels.kept)
-    dense, model = run_in_room(job, recording, spatial, count, progress)
+    dense, model = run_in_room(task, recording, spatial, count, progress)
     if learns_room or spatial is None:
         spatial = FullRank.of(fitting_excerpt(dense.images, ROOM_PIECES), recording.sample_rate or PAPER_RATE)
     return dense, spatial, model

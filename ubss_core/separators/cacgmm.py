@@ -6,7 +6,7 @@ from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.room.band import forward, inverse
 from ubss_core.separators.room.block import block_separator
 from ubss_core.separators.room.clustering import clustered_signals
-from ubss_core.separators.room.filter import RoomFilter, purity_weights
+from ubss_core.separators.room.room_filter import RoomFilter, purity_weights
 from ubss_core.separators.wiener.filter import power
 from ubss_core.separators.wiener.stage import QUIET
 from ubss_core.signals.stft import SineStft

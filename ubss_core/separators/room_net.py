@@ -16,7 +16,7 @@ from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.room.band import Band, forward, inverse
 from ubss_core.separators.room.block import block_separator
 from ubss_core.separators.room.clustering import clustered_signals
-from ubss_core.separators.room.stage import Stage, coupling
+from ubss_core.separators.room.room_stage import RoomStage, coupling
 from ubss_core.separators.wiener.filter import power
 from ubss_core.separators.wiener.network import MARGIN_BINS, THREADS, TILE_POINTS, Run, load_network, runs
 from ubss_core.separators.wiener.stage import Step
@@ -107,7 +107,7 @@ class Refiner:
 
         def refine(bins: Run) -> None:
             seen = bins.seen
-            stage = Stage.of(
+            stage = RoomStage.of(
                 heard[seen], coefficients[seen], self.room.matrices(hertz[seen]), hertz[seen], step.window_ms
             )
             inputs = {

@@ -29,7 +29,7 @@ ROOM_FITTING_SHARE = 0.05
 
 
 @dataclass(frozen=True)
-class Job:
+class Task:
     """A separator, with everything that it is run with besides the recording."""
 
     prepare: Callable[[Problem], Separator]
@@ -39,7 +39,7 @@ class Job:
     references: Array | None  # the true sources or images, for an oracle only
 
 
-def run_panned(job: Job, recording: Recording, matrix: Array, progress: Progress) -> tuple[PannedImages, Any]:
+def run_panned(task: Task, recording: Recording, matrix: Array, progress: Progress) -> tuple[PannedImages, Any]:
     """The images under the matrix (m, M), and whatever the separator learned."""
     mixtures, rate = recording.mixtures, recording.sample_rate
     # The separator is given unit scale and full row rank. With spare channels, this is least squares.
@@ -50,24 +50,24 @@ def run_panned(job: Job, recording: Recording, matrix: Array, progress: Progress
     reduce = axes / mixture_level
     excerpt = reduce @ blocks.fitting_excerpt(mixtures)
     fitting = part_of(progress, 0, FITTING_SHARE)
-    fitted = job.prepare(
-        Problem(excerpt, axes @ matrix / column_gain, job.transform, rate, level, job.seed, fitting)
+    fitted = task.prepare(
+        Problem(excerpt, axes @ matrix / column_gain, task.transform, rate, level, task.seed, fitting)
     )
 
     def process(span: slice, block_progress: Progress) -> Array:
-        shown = {} if job.references is None else {"references": job.references[:, span] / level}
+        shown = {} if task.references is None else {"references": task.references[:, span] / level}
         return np.multiply(
             fitted.apply(reduce @ mixtures[:, span], block_progress, **shown), level, dtype=float
         )
 
     sources = empty_result((matrix.shape[1], mixtures.shape[1]), mixtures, level)
-    margin = int(CONTEXT_SECONDS * rate) if job.own_stft and rate else 2 * job.transform.size
-    blocks.stitch(process, sources, margin, job.transform.hop, part_of(progress, FITTING_SHARE, 1))
+    margin = int(CONTEXT_SECONDS * rate) if task.own_stft and rate else 2 * task.transform.size
+    blocks.stitch(process, sources, margin, task.transform.hop, part_of(progress, FITTING_SHARE, 1))
     return PannedImages(matrix, sources), fitted.model
 
 
 def run_in_room(
-    job: Job, recording: Recording, room: RoomModel | None, n_sources: int, progress: Progress
+    task: Task, recording: Recording, room: RoomModel | None, n_sources: int, progress: Progress
 ) -> tuple[DenseImages, Any]:
     """As `run_panned`, for microphones. `room` is None for a separator that needs no spatial model."""
     mixtures, rate, channels = recording.mixtures, recording.sample_rate or PAPER_RATE, recording.channels
@@ -75,14 +75,14 @@ def run_in_room(
     excerpt = np.divide(blocks.fitting_excerpt(mixtures, ROOM_PIECES)[kept], level, dtype=float)
     fitting = part_of(progress, 0, ROOM_FITTING_SHARE)
     shape_only = np.ones((len(kept), n_sources))
-    fitted = job.prepare(
+    fitted = task.prepare(
         Problem(
             excerpt,
             shape_only,
-            job.transform,
+            task.transform,
             rate,
             level,
-            job.seed,
+            task.seed,
             fitting,
             room and room.on_channels(kept),
         )
@@ -91,8 +91,8 @@ def run_in_room(
     def process(span: slice, block_progress: Progress) -> Array:
         shown = (
             {}
-            if job.references is None
-            else {"references": job.references[:, kept, span] / np.float64(level)}
+            if task.references is None
+            else {"references": task.references[:, kept, span] / np.float64(level)}
         )
         images = fitted.apply(np.divide(mixtures[kept, span], level, dtype=float), block_progress, **shown)
         return (level * channels.lift) @ images
@@ -103,7 +103,7 @@ def run_in_room(
         max(ROOM_BLOCK_VALUES // images[..., 0].size, SHORTEST_BLOCK_SECONDS * rate),
     )
     separating = part_of(progress, ROOM_FITTING_SHARE, 1)
-    blocks.stitch(process, images, ROOM_CONTEXT_SECONDS * rate, job.transform.hop, separating, size)
+    blocks.stitch(process, images, ROOM_CONTEXT_SECONDS * rate, task.transform.hop, separating, size)
     return DenseImages(images), fitted.model
 
 

@@ -14,7 +14,7 @@ from scipy.ndimage import uniform_filter1d
 from ubss_core.base.arrays import Array
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.separators.room.band import forward, inverse
-from ubss_core.separators.room.filter import RoomFilter
+from ubss_core.separators.room.room_filter import RoomFilter
 from ubss_core.separators.wiener.filter import SILENCE, power
 from ubss_core.signals.stft import Stft
 from ubss_core.spatial import covariances as hermitian

@@ -7,7 +7,7 @@ from ubss_core.base.defaults import PAPER_RATE
 from ubss_core.base.progress import Progress
 from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.room.band import forward, inverse
-from ubss_core.separators.room.filter import RoomFilter
+from ubss_core.separators.room.room_filter import RoomFilter
 from ubss_core.separators.wiener.filter import power
 from ubss_core.signals.stft import Stft
 from ubss_core.spatial import covariances as hermitian

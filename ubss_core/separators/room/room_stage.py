@@ -17,7 +17,7 @@ import numpy as np
 
 from ubss_core.base.arrays import Array
 from ubss_core.separators.room.clustering import class_posteriors, neighbours_mean
-from ubss_core.separators.room.filter import RoomFilter, purity_weights
+from ubss_core.separators.room.room_filter import RoomFilter, purity_weights
 from ubss_core.separators.wiener.filter import power
 from ubss_core.separators.wiener.local import smoothed
 from ubss_core.separators.wiener.stage import (
@@ -52,7 +52,7 @@ class Prior(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Stage:
+class RoomStage:
     """Signals here are whitened: in each bin, the sources' covariances add up to the identity."""
 
     mixtures: Array  # x, (bins, m, frames)
@@ -65,7 +65,7 @@ class Stage:
     features: Array  # (M, N_FEATURES, bins, frames), padded to the multiples that the network halves
 
     @classmethod
-    def of(cls, mixtures: Array, images: Array, direct: Array, hertz: Array, window_ms: float) -> "Stage":
+    def of(cls, mixtures: Array, images: Array, direct: Array, hertz: Array, window_ms: float) -> "RoomStage":
         """For coefficients at half overlap whose first bin is an even one.
 
         direct: the matrix of the direct sound at each of `hertz`, (bins, m, M).
