@@ -14,6 +14,7 @@ from ubss_core.signals.directions import unit_columns
 from ubss_core.spatial.delayed import Delayed
 
 DEAD = 0.02  # of the loudest channel's RMS; a fainter channel's phase is its own hiss
+BENEFIT_OF_DOUBT = 0.6  # log odds. Some sources make no peak at all, so even odds count too few.
 CLOSE_CALL = 1.0  # log odds within which the count could go either way
 
 
@@ -23,7 +24,7 @@ def estimate(observation: Observation) -> MixingEstimate:
     loudest_first = np.argsort(-levels, kind="stable").tolist()
     live = loudest_first[: max(np.count_nonzero(levels > DEAD * levels.max()), 2)]
     peaks = find_peaks(find_onsets(observation, live), np.random.default_rng(observation.seed))
-    log_odds = audition.log_odds(observation, live, peaks)
+    log_odds = audition.log_odds(observation, live, peaks) + BENEFIT_OF_DOUBT
     counted = int(np.clip(np.sum(log_odds > 0), 1, limits.MAX_SOURCES))
     count = observation.n_sources or counted
     chosen = np.argsort(-log_odds, kind="stable")[:count]
