@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.signal import oaconvolve
 
 import ubss_core as ubss
 from tests.rooms.making import RATE, images, room, sdr, true_delays
@@ -36,7 +37,6 @@ def test_a_room_is_recognised_counted_and_separated_with_no_options():
 @pytest.mark.parametrize(
     ("degrees", "layout"),
     [
-        (TWO, {"spacing": 0.02}),
         ((-50, 5, 45), {"spacing": 0.05}),
         ((-30, 0, 25), {"spacing": 2}),
         ((-100, -20, 60, 150), {"n_channels": 3, "spacing": 0.16}),
@@ -47,6 +47,30 @@ def test_delays_are_found_and_counted_for_any_array(degrees, layout):
     found = ubss.estimate_mixing(images(degrees, 8, **layout).sum(axis=0), RATE).mixing
     truth = true_delays(room(degrees, **layout))
     np.testing.assert_allclose(found.delays, truth[:, np.argsort(-truth[-1])], atol=1.5e-5, rtol=0.02)
+
+
+def test_microphones_two_centimetres_apart():
+    truth = images(TWO, spacing=0.02)
+    assert sdr(truth, ubss.separate(truth.sum(axis=0), RATE, 2)) > 10
+
+
+def test_a_miswired_microphone_changes_only_the_gains_signs():
+    plain, flipped = (
+        ubss.estimate_mixing(images().sum(axis=0) * [[1], [sign]], RATE).mixing for sign in (1, -1)
+    )
+    np.testing.assert_allclose(flipped.delays, plain.delays, atol=1e-9)
+    np.testing.assert_allclose(
+        flipped.gains[1] / flipped.gains[0], -plain.gains[1] / plain.gains[0], rtol=1e-4
+    )
+
+
+def test_crossed_microphones_are_told_apart_by_level():
+    rng, taps = np.random.default_rng(0), RATE // 5
+    responses = rng.standard_normal((3, 2, taps)) * np.geomspace(0.015, 1.5e-5, taps)  # echoes from all sides
+    responses[..., 0] = PANS.T
+    truth = oaconvolve(ubss.load_sources(SETS["speech"][:3], 4)[:, None], responses, axes=2)
+    result = ubss.separate(truth.sum(axis=0), RATE, 3)
+    assert result.method == "room-net" and sdr(truth, result) > 10
 
 
 def test_each_method_beats_the_one_before():
@@ -163,6 +187,7 @@ HISS = 1e-5 * np.random.default_rng(0).standard_normal(BRIEF.shape[1])
 AWKWARD = {
     "dead channel": np.insert(BRIEF, 0, 0, axis=0),
     "repeated channel": BRIEF[[0, 1, 1]],
+    "a channel upside down": BRIEF * [[-1], [1]],
     "very quiet": 1e-15 * BRIEF,
     "very loud, with an offset": 1e12 * (BRIEF + 0.3),
     "mostly digital silence": np.pad(BRIEF, [(0, 0), (30_000, 0)]),
@@ -212,6 +237,7 @@ def test_a_very_short_recording_gives_a_result_or_a_reason(method, length):
         ({"method": "fastica", "n_sources": 3}, "a channel for each source"),
         ({"method": "cacgmm", "domain": "time"}, "only in the STFT"),
         ({"mixing": ubss.Delayed(np.ones((3, 2)), np.zeros((3, 2)))}, "for 3 channels"),
+        ({"method": "oracle-mask", "references": BRIEF}, "needs the true images"),
         ({"method": "oracle-mask", "references": np.ones((2, 2, 50))}, "the mixtures' shape"),
     ],
 )

@@ -78,10 +78,9 @@ def find_peaks(onsets: Onsets, rng: np.random.Generator) -> DelayPeaks:
     evidence = np.log([*columns, np.minimum(gaps * 1000, 2)]).T
     powers = (onsets.powers / onsets.powers.sum(axis=0).clip(1e-20)) @ under.T + 1e-9
     delays = np.vstack([np.zeros(len(under)), modes * width])
+    gains = unit_columns(np.sqrt(powers)) * onsets.polarities[:, None]
     order = np.argsort(-(evidence @ ODDS[:-1]), kind="stable")
-    return DelayPeaks(
-        onsets, delays[:, order], unit_columns(np.sqrt(powers[:, order])), under[order], evidence[order]
-    )
+    return DelayPeaks(onsets, delays[:, order], gains[:, order], under[order], evidence[order])
 
 
 def _squared_gaps(first: Array, second: Array) -> Array:

@@ -5,6 +5,7 @@ transform is a correlation, whose peak is that frame's vote for a delay between 
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import fft
@@ -21,6 +22,7 @@ FULL_WEIGHT_HZ = 2000  # lower bins count less: there a room's echoes are in pha
 RISE = 3  # how many times the earlier power a bin must have before it counts
 QUIETEST = 3e-5  # of the mean power
 LEAST_BINS = 3  # a frame with less weight than this doesn't vote
+UPSIDE_DOWN = 2  # how many times better a channel must fit that way; most are wired rightly
 FINER = 4  # the correlation is sampled this much finer than the band needs, and a parabola does the rest
 
 
@@ -33,22 +35,47 @@ class Onsets:
     significance: Array  # (N,) the same, in standard deviations of chance
     powers: Array  # (m, N) of the rising bins
     seconds: Array  # (N,)
+    polarities: Array  # (m,) 1, or −1 for a channel that is upside down
 
     @property
     def weights(self) -> Array:
         return self.coherence * self.significance
 
 
+class Correlated(NamedTuple):
+    """One block's frames. Each channel is also tried upside down, as a miswired microphone would be."""
+
+    delays: Array  # (m − 1, 2, N)
+    heights: Array  # (m − 1, 2, N): Σ weight × cos(phase error)
+    most: Array  # (N,) the height if all bins agreed
+    chance: Array  # (N,) its standard deviation if none did
+    powers: Array
+    seconds: Array
+
+
 def find_onsets(observation: Observation, channels: list[int]) -> Onsets:
     """Among these channels, of which the first is the reference."""
     rate, parts, start = observation.sample_rate, [], 0
     for block in unit_blocks(observation):
-        parts.append(vars(_block_onsets(block[channels], rate, start / rate)).values())
+        parts.append(_correlated(block[channels], rate, start / rate))
         start += block.shape[1]
-    return Onsets(*(np.concatenate(values, axis=-1) for values in zip(*parts, strict=True)))
+    frames = Correlated(*(np.concatenate(values, axis=-1) for values in zip(*parts, strict=True)))
+    # The fourth power leaves the choice to the cleanest onsets.
+    upright, inverted = np.sum((frames.heights / frames.most) ** 4, axis=2).T
+    flipped = (inverted > UPSIDE_DOWN * upright)[:, None]
+    delays = np.where(flipped, frames.delays[:, 1], frames.delays[:, 0])
+    height = np.where(flipped, frames.heights[:, 1], frames.heights[:, 0]).mean(axis=0).clip(0)
+    return Onsets(
+        np.vstack([np.zeros(len(height)), delays]),
+        height / frames.most,
+        height / frames.chance,
+        frames.powers,
+        frames.seconds,
+        np.append(1, np.where(flipped, -1, 1)),
+    )
 
 
-def _block_onsets(block: Array, rate: int, start: float) -> Onsets:
+def _correlated(block: Array, rate: int, start: float) -> Correlated:
     stft = Stft.of(rate, WINDOW_MS, OVERLAP)
     hertz = stft.frequencies(rate).astype(np.float32)
     hertz = hertz[hertz <= TOP_HZ]
@@ -64,16 +91,17 @@ def _block_onsets(block: Array, rate: int, start: float) -> Onsets:
     weights = _with_neighbours(rising)
     frames = np.flatnonzero(weights.sum(axis=0) > LEAST_BINS)
     weights = weights[:, frames]
-    delays, heights = np.zeros((len(block), len(frames))), []
-    for channel in range(1, len(block)):
-        cross = _with_neighbours(rising * phases[channel] * phases[0].conj())[:, frames]
-        delays[channel], height = _strongest_delays(cross.T, float(hertz[1]))
-        heights.append(height)
-    height = np.mean(heights, axis=0).clip(0)
-    return Onsets(
+    peaks = []
+    for phase in phases[1:]:
+        cross = _with_neighbours(rising * phase * phases[0].conj())[:, frames]
+        correlations, step = _correlations(cross.T, float(hertz[1]))
+        peaks.append([_highest(correlations, step), _highest(-correlations, step)])
+    delays, heights = np.moveaxis(peaks, 2, 0)
+    return Correlated(
         delays,
-        height / (weights.sum(axis=0) + LEAST_BINS),  # a few bins agree on some delay by chance
-        height / np.sqrt(np.sum(weights**2, axis=0) + 1),
+        heights,
+        weights.sum(axis=0) + LEAST_BINS,  # a few bins agree on some delay by chance
+        np.sqrt(np.sum(weights**2, axis=0) + 1),
         np.sum(magnitudes[..., frames] ** 2 * rising[:, frames], axis=1),
         start + frames * stft.hop / rate,
     )
@@ -87,13 +115,17 @@ def _with_neighbours(values: Array) -> Array:
     return summed
 
 
-def _strongest_delays(cross: Array, bin_hz: float) -> tuple[Array, Array]:
-    """For cross-spectra (frames, bins): each one's best delay in seconds, and Σ cos(phase error) there."""
+def _correlations(cross: Array, bin_hz: float) -> tuple[Array, float]:
+    """Cross-spectra (frames, bins) -> (frames, delays), centred on no delay, and the step in seconds."""
     size = fft.next_fast_len(2 * FINER * (cross.shape[1] - 1), real=True)
     step = 1 / (size * bin_hz)
     reach = round(MAX_DELAY_SECONDS / step)
-    correlations = np.roll(fft.irfft(cross, size), reach, axis=1)[:, : 2 * reach + 1] * (size / 2)
+    return np.roll(fft.irfft(cross, size), reach, axis=1)[:, : 2 * reach + 1] * (size / 2), step
+
+
+def _highest(correlations: Array, step: float) -> tuple[Array, Array]:
+    """Each frame's best delay in seconds, and the correlation there."""
     best = correlations[:, 1:-1].argmax(axis=1) + 1
     left, top, right = np.take_along_axis(correlations, best[:, None] + [-1, 0, 1], axis=1).T
     shift = np.clip((right - left) / np.maximum(2 * (2 * top - left - right), 1e-9), -1, 1)
-    return (best - reach + shift) * step, top
+    return (best - correlations.shape[1] // 2 + shift) * step, top

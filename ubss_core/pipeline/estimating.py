@@ -22,7 +22,7 @@ from ubss_core.methods import (
 )
 from ubss_core.mixing import fastica
 from ubss_core.mixing.base import MixingEstimate, Observation, one_direction
-from ubss_core.pipeline.request import Domain, Request, checked, inspected
+from ubss_core.pipeline.request import Domain, Request, aligned, checked, measured
 from ubss_core.separation import doubts
 from ubss_core.signals.channels import Channels
 from ubss_core.signals.directions import in_standard_form, unit_columns
@@ -53,7 +53,7 @@ def estimate_mixing(
     request = checked(mixtures, sample_rate, n_sources, domain, window_ms, overlap, window, seed)
     named = look_up(MIXING_METHODS, method) if method else None
     if inspect:
-        request = inspected(request, may_be_panned=named is None or named.models == PANNED)
+        request = aligned(measured(request), may_be_panned=named is None or named.models == PANNED)
     estimator = named or best_estimator(request.from_microphones)
     check_options(options, estimator)
     found = estimated(request, estimator, options, progress, chosen_for_user=named is None)

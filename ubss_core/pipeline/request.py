@@ -59,15 +59,22 @@ def checked(
     return Request(recording, n_sources, domain, stft, seed)
 
 
-def inspected(request: Request, *, may_be_panned: bool) -> Request:
-    """With its recording's fit measured, and with channels that were out of step brought into step.
+def measured(request: Request) -> Request:
+    """With its recording's fit, if it is sound."""
+    if request.domain == "time":
+        return request
+    return replace(request, fit=check_fit(request.recording.mixtures, request.recording.sample_rate))
+
+
+def aligned(request: Request, *, may_be_panned: bool) -> Request:
+    """With channels that its fit found out of step brought into step, and measured again.
 
     A small skew is mended only for the sake of a pan-pot model. Any other model has delays of its own.
     """
-    if request.domain == "time":
+    if request.fit is None:
         return request
     given, rate = request.recording.mixtures, request.recording.sample_rate
-    mixtures, fit, offsets = given, check_fit(given, rate), np.zeros(len(given))
+    mixtures, fit, offsets = given, request.fit, np.zeros(len(given))
     out_of_step = fit.kind == "out-of-step"
     for kind in ("out-of-step", "spaced") if may_be_panned else ("out-of-step",):
         if fit.kind == kind and fit.offsets:
@@ -79,5 +86,5 @@ def inspected(request: Request, *, may_be_panned: bool) -> Request:
             mixtures = delayed(given, -offsets, max(int(length), 1))
             fit = check_fit(mixtures, rate)
     if not offsets.any():
-        return replace(request, fit=fit)
+        return request
     return replace(request, recording=Recording.of(mixtures, rate), fit=fit, offsets=offsets)

@@ -22,7 +22,7 @@ from ubss_core.methods import (
 )
 from ubss_core.pipeline.estimating import best_estimator, estimated
 from ubss_core.pipeline.references import true_images, true_sources
-from ubss_core.pipeline.request import Domain, Request, checked, inspected
+from ubss_core.pipeline.request import Domain, Request, aligned, checked, measured
 from ubss_core.separation import Separation
 from ubss_core.separators.running import ROOM_PIECES, Task, run_in_room, run_panned
 from ubss_core.signals.blocks import fitting_excerpt
@@ -82,8 +82,10 @@ def separate(
     accepted = named_separator.models if named_separator else ANY
     if kind:
         accepted = (kind,)
-    if inspect and not is_oracle:
-        request = inspected(request, may_be_panned=Panned.kind in accepted)
+    if inspect:
+        request = measured(request)
+    if not is_oracle:  # its references are on the channels' own clocks
+        request = aligned(request, may_be_panned=Panned.kind in accepted)
     in_room = Panned.kind not in accepted or (request.from_microphones and Delayed.kind in accepted)
     separator = named_separator or SEPARATORS[BEST_ROOM_SEPARATOR if in_room else BEST_SEPARATOR[domain]]
     separator.check(kind, domain)

@@ -39,7 +39,9 @@ class Task:
     references: Array | None  # the true sources or images, for an oracle only
 
 
-def run_panned(task: Task, recording: Recording, matrix: Array, progress: Progress) -> tuple[PannedImages, Any]:
+def run_panned(
+    task: Task, recording: Recording, matrix: Array, progress: Progress
+) -> tuple[PannedImages, Any]:
     """The images under the matrix (m, M), and whatever the separator learned."""
     mixtures, rate = recording.mixtures, recording.sample_rate
     # The separator is given unit scale and full row rank. With spare channels, this is least squares.
