@@ -89,5 +89,5 @@ def _misjudged(rng: Generator, direct: Delayed) -> Delayed:
     errors = rng.normal(0, 3e-6 + rng.uniform(0, 0.012) * np.abs(delays).max(), delays.shape)
     if rng.random() < 0.04:
         errors[:, 0] = rng.normal(0, 0.4 * np.abs(delays).max(), len(delays))
-    gains = direct.gains * 10 ** (rng.normal(0, 0.7, delays.shape) / 20)
+    gains = direct.gains * 10 ** (rng.normal(0, rng.choice([0.7, 2.5], p=[0.7, 0.3]), delays.shape) / 20)
     return Delayed(gains / np.linalg.norm(gains, axis=0), delays + errors)

@@ -19,6 +19,7 @@ SPEED_OF_SOUND = 343.0  # m/s
 SECONDS = 0.75  # of a response: longer than the longest reverberation time
 LEAD_SECONDS = 0.03  # room for the ringing that a band's sharp edges put before the direct sound
 TAIL_DIRECTIONS = 16
+SCATTERED_PATHS = 3
 # Each image source, as how often it is mirrored along each axis; the tail stands for the higher orders.
 MIRRORINGS = np.array([n for n in product(range(-3, 4), repeat=3) if np.abs(n).sum() <= 3])
 LEAST_DEGREES = 12  # between two sources, seen from the microphones
@@ -51,7 +52,7 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
 def draw_microphones(rng: Generator, count: int) -> Microphones:
     """A pair across the x axis, a head, or an array; the sources stand towards y."""
     ears = np.array([[-1.0, 0, 0], [1, 0, 0]])
-    if count == 2 and rng.random() < 0.15:
+    if count == 2 and rng.random() < 0.22:
         return Microphones(ears * rng.uniform(0.07, 0.1), ears, 0, head=True)
     if count == 2:
         spacing = log_uniform(rng, 0.02, 2) if rng.random() < 0.4 else log_uniform(rng, 0.04, 1.2)
@@ -96,6 +97,11 @@ def draw_room(rng: Generator, n_channels: int, n_sources: int, band: Band) -> tu
     gains, delays = microphones.response(around / np.linalg.norm(around, axis=1, keepdims=True), hertz)
     diffuse = gains * _delayed(hertz, delays) / np.sqrt(TAIL_DIRECTIONS)
 
+    # A head, a phone's body or a table scatters the sound just before each microphone.
+    scatter = rng.uniform(0.03, 0.2) if microphones.head or rng.random() < 0.25 else 0
+    # An estimator finds one gain for all frequencies, from wherever the onsets were loudest.
+    typical_hz = np.array([log_uniform(rng, 500, 4000)])
+
     responses, direct_gains, direct_delays = [], [], []
     for place in places:
         mirrored = (
@@ -109,13 +115,16 @@ def draw_room(rng: Generator, n_channels: int, n_sources: int, band: Band) -> tu
         strengths = np.where(orders, behind * rng.uniform(0.6, 1.3, len(orders)) * reflection**orders, 1)
         gains = gains * (strengths / paths)[..., None]
         early = np.sum(gains * _delayed(hertz, delays + LEAD_SECONDS), axis=1)
+        ripples = rng.normal(0, scatter, (n_channels, SCATTERED_PATHS, 1))
+        early *= 1 + np.sum(ripples * _delayed(hertz, rng.uniform(1e-4, 1.5e-3, ripples.shape[:2])), axis=1)
         # A diffuse field brings 4πc/V of energy a second, where the direct sound has 1/distance².
         onset = np.clip((times - ranges[orders == 0] / SPEED_OF_SOUND) / (3 * free_path), 0, 1)
         density = 4 * np.pi * SPEED_OF_SOUND / volume / band.sample_rate * onset**2
         envelope = behind * np.sqrt(density) * 1e-3 ** (np.maximum(times, 0) / reverberation)
         waves = fft.rfft(rng.standard_normal((TAIL_DIRECTIONS, len(times))) * envelope)
         responses.append(fft.irfft(early + np.sum(diffuse * waves, axis=1)))
-        direct_gains.append(np.abs(gains[:, orders == 0]).mean(axis=(1, 2)))
+        typical = microphones.response(place[None] / np.linalg.norm(place), typical_hz)[0]
+        direct_gains.append(np.abs(typical).ravel() / paths[:, orders == 0].ravel())
         direct_delays.append(delays[:, orders == 0].ravel())
     return np.array(responses), Delayed(np.array(direct_gains).T, np.array(direct_delays).T), diffuse
 
