@@ -10,6 +10,7 @@ from ubss_core.base.progress import no_progress
 from ubss_core.scenes.sources import SETS
 from ubss_core.separators import wiener_net, wiener_nmf
 from ubss_core.separators.base import Problem
+from ubss_core.separators.network_stages import network_stages
 from ubss_core.separators.wiener.filter import WienerFilter
 from ubss_core.separators.wiener.local import Stretch, local_sources, smoothed
 from ubss_core.separators.wiener.stage import Stage
@@ -169,3 +170,12 @@ def test_tiles_leave_no_seams(voices, monkeypatch):
 
 def test_weights_are_small_enough_to_ship():
     assert wiener_net.WEIGHTS.stat().st_size <= 2_000_000
+
+
+def test_stages_improve_and_end_at_the_result(voices):
+    stages = network_stages(STEREO @ voices, RATE, ubss.Panned(STEREO))
+    assert len(stages) == len(wiener_net.SCHEDULE) + 1
+    assert sdr(voices, stages[0].parts.sources) + 3 < sdr(voices, stages[-1].parts.sources)
+    assert stages[-1].parts.sources == pytest.approx(
+        ubss.separate(STEREO @ voices, RATE, mixing=STEREO).sources
+    )

@@ -96,7 +96,7 @@ def _correlated(block: Array, rate: int, start: float) -> Correlated:
         cross = _with_neighbours(rising * phase * phases[0].conj())[:, frames]
         correlations, step = _correlations(cross.T, float(hertz[1]))
         peaks.append([_highest(correlations, step), _highest(-correlations, step)])
-    delays, heights = np.moveaxis(peaks, 2, 0)
+    delays, heights = np.moveaxis(np.array(peaks), 2, 0)
     return Correlated(
         delays,
         heights,

@@ -18,7 +18,16 @@ from ubss_core.separators.room.block import block_separator
 from ubss_core.separators.room.clustering import clustered_signals
 from ubss_core.separators.room.room_stage import RoomStage, coupling
 from ubss_core.separators.wiener.filter import power
-from ubss_core.separators.wiener.network import MARGIN_BINS, THREADS, TILE_POINTS, Run, load_network, runs
+from ubss_core.separators.wiener.network import (
+    MARGIN_BINS,
+    THREADS,
+    TILE_POINTS,
+    Run,
+    Watch,
+    load_network,
+    runs,
+    stage_label,
+)
 from ubss_core.separators.wiener.stage import Step
 from ubss_core.signals.stft import SineStft
 from ubss_core.spatial.full_rank import WINDOW_MS
@@ -55,6 +64,7 @@ def estimate(
     progress: Progress,
     network: Any,
     schedule: Schedule = SCHEDULE,
+    watch: Watch | None = None,
 ) -> Array:
     """Mixtures (m, k) -> images (M, m, k). Between stages they pass through the time domain."""
     stft = SineStft.of(rate, WINDOW_MS)
@@ -64,6 +74,12 @@ def estimate(
     size = fft.next_fast_len(mixtures.shape[1] + rate // 4, real=True)  # the zeros keep the ends apart
     seconds = size / rate
     heard, spectra = fft.rfft(mixtures, size, norm="ortho"), fft.rfft(start, size, norm="ortho")
+
+    def so_far() -> Array:
+        return fft.irfft(spectra, size, norm="ortho")[..., : mixtures.shape[1]]
+
+    if watch:
+        watch("Start: clustering", start)
     history: list[tuple[Band, float]] = []
     work, done = sum(band.sample_rate * len(windows) for band, windows in schedule), 0.0
     with ThreadPoolExecutor(THREADS) as threads:
@@ -82,11 +98,13 @@ def estimate(
                 earlier = [ms for other, ms in history if other.low_hz <= band.low_hz < other.high_hz]
                 images = refiner.refined(images, Step(window_ms, [WINDOW_MS, *earlier][-1], len(earlier)))
                 history.append((band, window_ms))
+                # The band's two ends lost their imaginary parts in the move, so they stay as they were.
+                spectra[..., span][..., 1:-1] = fft.rfft(images, norm="ortho")[..., 1:-1]
+                if watch:
+                    watch(stage_label(window_ms, band.low_hz, band.high_hz), so_far())
                 done += whole_band.sample_rate
                 part_of(progress, START_SHARE, 1)(done / work)
-            # The band's two ends lost their imaginary parts in the move, so they stay as they were.
-            spectra[..., span][..., 1:-1] = fft.rfft(images, norm="ortho")[..., 1:-1]
-    return fft.irfft(spectra, size, norm="ortho")[..., : mixtures.shape[1]]
+    return so_far()
 
 
 @dataclass(frozen=True)

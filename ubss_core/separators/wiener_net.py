@@ -11,8 +11,9 @@ from ubss_core.base.arrays import Array
 from ubss_core.base.paths import ASSETS
 from ubss_core.base.progress import Progress
 from ubss_core.separators.base import Problem, Separator
+from ubss_core.separators.wiener.filter import in_bins
 from ubss_core.separators.wiener.local import LOCAL_WINDOW_MS, Stretch, local_sources, stretch_separator
-from ubss_core.separators.wiener.network import THREADS, Tile, load_network, tiles
+from ubss_core.separators.wiener.network import THREADS, Tile, Watch, load_network, stage_label, tiles
 from ubss_core.separators.wiener.stage import Stage, Step, coupling
 
 WEIGHTS = ASSETS / "models" / "wiener-net.onnx"
@@ -30,10 +31,16 @@ def prepare(problem: Problem) -> Separator:
 
 
 def estimate(
-    stretch: Stretch, progress: Progress, network: Any, schedule: Sequence[tuple[float, float]] = SCHEDULE
+    stretch: Stretch,
+    progress: Progress,
+    network: Any,
+    schedule: Sequence[tuple[float, float]] = SCHEDULE,
+    watch: Watch | None = None,
 ) -> Array:
     """The stretch's sources, (M, k). Between stages they pass through the time domain."""
     sources = local_sources(stretch)
+    if watch:
+        watch("Start: local variances", sources)
     previous_ms: float = LOCAL_WINDOW_MS
     with ThreadPoolExecutor(THREADS) as threads:
         for depth, (window_ms, top_hz) in enumerate(schedule):
@@ -42,21 +49,46 @@ def estimate(
             band = stretch.band(stft, top_hz)
             step = Step(window_ms, previous_ms, depth)
             refined = coefficients.copy()
-            refine = partial(_refine, network, step, stretch.mixing, mixtures, coefficients, refined)
+            refine = partial(
+                _refine,
+                network,
+                step,
+                stretch.mixing,
+                stretch.noise_in(stft),
+                mixtures,
+                coefficients,
+                refined,
+            )
             list(threads.map(refine, tiles(*coefficients[band].shape)))
             del mixtures, coefficients, refine
             sources, previous_ms = stft.inverse(refined, sources.shape[1]), window_ms
+            if watch:
+                watch(stage_label(window_ms, 0, min(top_hz, stretch.sample_rate / 2)), sources)
             progress((depth + 1) / len(schedule))
     return sources
 
 
 def _refine(
-    network: Any, step: Step, mixing: Array, mixtures: Array, sources: Array, out: Array, tile: Tile
+    network: Any,
+    step: Step,
+    mixing: Array,
+    noise: Array | None,
+    mixtures: Array,
+    sources: Array,
+    out: Array,
+    tile: Tile,
 ) -> None:
     """Write one tile of better coefficients to `out`, which is shaped like `sources`, (M, bins, frames)."""
     bins, frames = tile
     seen = np.s_[:, bins.seen, frames.seen]
-    stage = Stage.of(mixtures[seen].copy(), sources[seen].copy(), mixing, step.window_ms, bins.seen.start)
+    stage = Stage.of(
+        mixtures[seen].copy(),
+        sources[seen].copy(),
+        mixing,
+        step.window_ms,
+        bins.seen.start,
+        in_bins(noise, bins.seen),
+    )
     inputs = {"features": stage.features, "coupling": coupling(mixing), "settings": step.settings}
     refined = stage.refined(network.run(None, inputs)[0])
     out[:, bins.kept, frames.kept] = refined[:, bins.kept_of_seen, frames.kept_of_seen]

@@ -8,7 +8,7 @@ import numpy as np
 from ubss_core.base.arrays import Array
 from ubss_core.base.progress import Progress
 from ubss_core.separators.base import Problem, Separator
-from ubss_core.separators.wiener.filter import posterior_mean, power
+from ubss_core.separators.wiener.filter import in_bins, posterior_mean, power
 from ubss_core.separators.wiener.local import Stretch, local_sources, smoothed, stretch_separator
 
 # Each round's two windows in ms, whose results are averaged, and the frequency in Hz up to which it works.
@@ -64,5 +64,6 @@ def _refine(
     model = low_rank(np.sqrt(powers), n_components, rng) ** 2
     # Step past the model, away from the estimate it was fitted to, which still holds the old errors.
     variances = model * np.sqrt(model / (smoothed(powers) + 0.01 * model + TINY))
-    coefficients[band] = posterior_mean(stretch.mixing, variances, stft.forward(stretch.mixtures)[band])
+    heard, noise = stft.forward(stretch.mixtures)[band], in_bins(stretch.noise_in(stft), band[1])
+    coefficients[band] = posterior_mean(stretch.mixing, variances, heard, noise)
     return stft.inverse(coefficients, sources.shape[1])

@@ -28,15 +28,20 @@ def transformed(matrix: Array, rows: Array) -> Array:
 
 @dataclass(frozen=True)
 class WienerFilter:
-    """diag(v) Aᵀ C⁻¹ at every point, where C = A diag(v) Aᵀ."""
+    """diag(v) Aᵀ C⁻¹ at every point, where C = A diag(v) Aᵀ + N."""
 
     mixing: Array  # A, (m, M)
     variances: Array  # v, (M, ...), scaled so that each point's largest is about 1
+    noise: Array | None = None  # N, (m, m, ...), on the same scale
 
     @classmethod
-    def of(cls, mixing: Array, variances: Array) -> "WienerFilter":
+    def of(cls, mixing: Array, variances: Array, noise: Array | None = None) -> "WienerFilter":
         """For variances (M, ...) of any scale, zeros included."""
-        return cls(mixing, variances / (variances.max(axis=0) + SILENCE) + VARIANCE_RANGE)
+        scale = variances.max(axis=0) + SILENCE
+        if noise is None:
+            return cls(mixing, variances / scale + VARIANCE_RANGE)
+        scale += np.trace(noise)
+        return cls(mixing, variances / scale + VARIANCE_RANGE, noise / scale)
 
     @cached_property
     def _precision(self) -> Array:
@@ -44,6 +49,8 @@ class WienerFilter:
         m = len(self.mixing)
         outer = (self.mixing[:, None] * self.mixing).reshape(m * m, -1)
         matrix = transformed(outer, self.variances).reshape(m, m, *self.variances.shape[1:])
+        if self.noise is not None:
+            matrix += self.noise
         invert_in_place(matrix)
         return matrix
 
@@ -55,7 +62,7 @@ class WienerFilter:
         return transformed(self.mixing.T, solved)
 
     def mean(self, mixtures: Array) -> Array:
-        """The posterior mean: mixtures (m, ...) -> sources (M, ...), with A s = x."""
+        """The posterior mean: mixtures (m, ...) -> sources (M, ...). Without noise, A s = x."""
         return self.variances * self.scores(mixtures)
 
     def shares(self) -> Array:
@@ -66,10 +73,15 @@ class WienerFilter:
         return np.clip(self.variances * transformed(outer.T, flat), 0, 1)
 
 
-def posterior_mean(mixing: Array, variances: Array, mixtures: Array) -> Array:
+def in_bins(noise: Array | None, bins: slice) -> Array | None:
+    """Those bins of the noise's covariances (m, m, bins, 1), if there is noise."""
+    return None if noise is None else noise[:, :, bins]
+
+
+def posterior_mean(mixing: Array, variances: Array, mixtures: Array, noise: Array | None = None) -> Array:
     """Mixtures (m, bins, frames) -> (M, bins, frames), a few bins at a time to keep memory small."""
     sources = np.empty(variances.shape, mixtures.dtype)
     for bins in spans(mixtures.shape[1], max(1, POINTS_AT_ONCE // mixtures.shape[2])):
         run = np.s_[:, bins]
-        sources[run] = WienerFilter.of(mixing, variances[run]).mean(mixtures[run])
+        sources[run] = WienerFilter.of(mixing, variances[run], in_bins(noise, bins)).mean(mixtures[run])
     return sources

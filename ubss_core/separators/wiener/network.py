@@ -1,7 +1,7 @@
 """Running a network: on onnxruntime, and a tile of the TF plane at a time."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import product
 from math import ceil
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ubss_core.base.arrays import Array
 from ubss_core.separators.wiener.stage import BIN_MULTIPLE
 from ubss_core.signals.blocks import equal_spans
 
@@ -30,6 +31,11 @@ class Run(NamedTuple):
 
 
 Tile = tuple[Run, Run]  # bins, frames
+Watch = Callable[[str, Array], None]  # is shown each stage's label, and the signals after it
+
+
+def stage_label(window_ms: float, low_hz: float, high_hz: float) -> str:
+    return f"{window_ms:g} ms, {low_hz / 1000:.3g} to {high_hz / 1000:.3g} kHz"
 
 
 @cache

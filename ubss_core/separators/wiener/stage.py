@@ -2,7 +2,7 @@
 
 With s the sources so far, the answer gives each source and point a correction c and a gate g:
 
-    v = smoothed |s|² × exp(c),    μ = g s,    new s = μ + diag(v) Aᵀ (A diag(v) Aᵀ)⁻¹ (x − A μ)
+    v = smoothed |s|² × exp(c),    μ = g s,    new s = μ + diag(v) Aᵀ (A diag(v) Aᵀ + N)⁻¹ (x − A μ)
 
 Every feature is scaled and shifted to lie within about ±2, where the network's first layer is most sensitive.
 Training uses this same code, so the shipped weights fit only while the features stay as they are.
@@ -49,10 +49,17 @@ class Stage:
     mixing: Array  # (m, M) with orthonormal rows
     variances: Array  # the estimate's smoothed power, (M, bins, frames), which the network corrects
     features: Array  # (M, N_FEATURES, bins, frames), padded to the multiples that the network halves
+    noise: Array | None  # its covariances, (m, m, bins, 1)
 
     @classmethod
     def of(
-        cls, mixtures: Array, sources: Array, mixing: Array, window_ms: float, first_bin: int = 0
+        cls,
+        mixtures: Array,
+        sources: Array,
+        mixing: Array,
+        window_ms: float,
+        first_bin: int = 0,
+        noise: Array | None = None,
     ) -> "Stage":
         """For coefficients at half overlap, whose lowest bin is the even `first_bin`."""
         n_sources, n_bins, n_frames = sources.shape
@@ -60,7 +67,7 @@ class Stage:
         per_total = 1 / total
         own = power(sources)
         variances = smoothed(own, VARIANCE_SMOOTHING) + 10 * FLOOR * total
-        wiener = WienerFilter.of(mixing, variances)
+        wiener = WienerFilter.of(mixing, variances, noise)
         refiltered = wiener.mean(mixtures)
         shares = wiener.shares()
         along = powers_along(mixtures, mixing) * per_total
@@ -86,13 +93,15 @@ class Stage:
         upward, onward = phase_steps(sources * (1 / (np.sqrt(own) + QUIET)))
         features[:, 12, 1:], features[:, 13, 1:] = upward.real, upward.imag
         features[:, 14, :, 1:], features[:, 15, :, 1:] = onward.real, onward.imag
-        return cls(mixtures, sources, mixing, variances, padded)
+        return cls(mixtures, sources, mixing, variances, padded, noise)
 
     def prior(self, answer: Array) -> tuple[Array, WienerFilter]:
         """The prior mean (M, bins, frames) and the filter for the network's answer (M, 2, bins, frames)."""
         answer = answer[..., : self.sources.shape[1], : self.sources.shape[2]]
         correction = np.exp(np.clip(answer[:, 0], -CORRECTION_LIMIT, CORRECTION_LIMIT))
-        return answer[:, 1] * self.sources, WienerFilter.of(self.mixing, self.variances * correction)
+        return answer[:, 1] * self.sources, WienerFilter.of(
+            self.mixing, self.variances * correction, self.noise
+        )
 
     def refined(self, answer: Array) -> Array:
         """The posterior mean under that prior, (M, bins, frames)."""
