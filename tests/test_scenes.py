@@ -16,6 +16,7 @@ import ubss_core as ubss
 from ubss_core import InputError, Settings
 from ubss_core.experiments.sweeps import Sweep
 from ubss_core.scenes import links, resizing
+from ubss_core.scenes.layouts import LAYOUTS
 from ubss_core.scenes.uploads import Upload
 from ubss_core.studio import cache, editing, learning, snippets, stages
 
@@ -33,13 +34,25 @@ EDITED = BRIEF.changed(
     per_band=True,
     compared=["l1"],
 )
+ROOM = EDITED.changed(room=LAYOUTS["spaced"].room(3))
+VERSION_1 = json.loads((STORED / "scenes-v1.json").read_text())  # as ubss 1.0.0 wrote them
 
 
 def through_link(chosen):
     return links.from_query(dict(parse_qsl(urlsplit(links.to_link("http://localhost/mix", chosen)).query)))
 
 
-@pytest.mark.parametrize("chosen", [Settings(), EDITED])
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        Settings(),
+        EDITED,
+        ROOM,
+        ROOM.changed(method="ggd-mmse", mixing_method="ssd"),
+        ROOM.changed(recording="upload/1"),
+        Settings().changed(recording="upload/1", method="ggd-mmse", mixing_method="ssd"),
+    ],
+)
 def test_links_and_files_carry_every_setting(chosen):
     assert through_link(chosen) == links.from_json(links.to_json(chosen)) == chosen
 
@@ -49,6 +62,19 @@ def test_version_1_still_opens_and_its_defaults_hold():
     assert links.read_scene(STORED / "default-scene-v1.json") == links.from_query({"v": "1"})
     stored = links.from_query({"v": "1", "sources": "sounds/bell,sounds/car", "matrix": "1.0,0.5_0.0,-1.0"})
     assert stored.matrix == ((1, 0.5), (0, -1))
+
+
+@pytest.mark.parametrize("stored", VERSION_1.values(), ids=VERSION_1)
+def test_version_1_keeps_its_meaning(stored):
+    linked = links.from_query(dict(parse_qsl(urlsplit(stored["link"]).query)))
+    assert linked == links.from_json(json.dumps(stored["file"])) == through_link(linked)
+    assert (
+        linked.model_dump(mode="json", include=set(stored["file"]["settings"])) == stored["file"]["settings"]
+    )
+
+
+def test_in_version_2_a_recording_that_names_no_method_gets_the_best():
+    assert links.from_query({"v": "2", "recording": "upload/1"}).method == "wiener-net"
 
 
 @pytest.mark.parametrize(
@@ -68,7 +94,9 @@ def test_version_1_still_opens_and_its_defaults_hold():
         ("beta_init", "-1,0,0,0"),
         ("epsilom", "1"),
         ("self", "1"),
-        ("v", "2"),
+        ("room", "1"),
+        ("mixing_method", "onset-delays"),
+        ("v", "3"),
     ],
 )
 def test_a_broken_link_names_its_field(field, text):

@@ -4,6 +4,8 @@ from typing import Any
 
 from ubss_core.methods import MIXING_METHODS, SEPARATORS, Method
 from ubss_core.scenes.settings import Settings
+from ubss_core.scenes.suiting import A_CHANNEL_EACH
+from ubss_core.spatial.delayed import Delayed
 
 SCENE_FIELDS = ("sources", "matrix", "room", "snr_db", "recording", "start", "seconds", "seed")
 TRANSFORM_FIELDS = ("domain", "window_ms", "overlap", "window")
@@ -25,12 +27,23 @@ def estimate_key(settings: Settings) -> tuple[Any, ...]:
 
 def run_key(settings: Settings) -> tuple[Any, ...]:
     """Equal for settings that give the same separation."""
-    matrix = None if uses_true_matrix(settings) else tuple(estimator_arguments(settings).items())
+    matrix = tuple(estimator_arguments(settings).items()) if needs_estimate(settings) else None
     return scene_key(settings), matrix, tuple(separator_arguments(settings).items())
 
 
 def uses_true_matrix(settings: Settings) -> bool:
-    return settings.true_matrix and settings.recording is None
+    """A recording has no truth, and a room has true delays but no true matrix."""
+    is_known = settings.kind == "matrix" or (settings.kind == "room" and settings.model == Delayed.kind)
+    return settings.true_matrix and is_known and not finds_its_own_mixing(settings)
+
+
+def finds_its_own_mixing(settings: Settings) -> bool:
+    return settings.model_for(settings.method) is None
+
+
+def needs_estimate(settings: Settings) -> bool:
+    """Whether the separator is given the estimator's result."""
+    return not (uses_true_matrix(settings) or finds_its_own_mixing(settings))
 
 
 def _arguments(settings: Settings, method: Method) -> dict[str, Any]:
@@ -40,17 +53,24 @@ def _arguments(settings: Settings, method: Method) -> dict[str, Any]:
 
 def estimator_arguments(settings: Settings) -> dict[str, Any]:
     """The keywords that these settings give `estimate_mixing`."""
-    count = settings.n_sources if settings.recording else len(settings.sources)
-    return {"n_sources": count} | _arguments(settings, MIXING_METHODS[settings.mixing_method])
+    return {"n_sources": settings.count} | _arguments(settings, MIXING_METHODS[settings.mixing_method])
 
 
 def separator_arguments(settings: Settings) -> dict[str, Any]:
     """The keywords that these settings give `separate`, besides the matrix."""
-    return _arguments(settings, SEPARATORS[settings.method])
+    arguments = _arguments(settings, SEPARATORS[settings.method])
+    if not finds_its_own_mixing(settings):
+        return arguments
+    count = settings.count
+    if settings.method in A_CHANNEL_EACH and count and settings.n_channels:
+        count = min(count, settings.n_channels)  # so that its failure can be heard; the outcome warns
+    return {"n_sources": count} | arguments
 
 
 def blind_arguments(settings: Settings) -> dict[str, Any]:
     """The keywords with which one call of `separate` does both stages."""
+    if finds_its_own_mixing(settings):
+        return separator_arguments(settings)
     return (
         estimator_arguments(settings)
         | {"mixing_method": settings.mixing_method}

@@ -1,4 +1,4 @@
-"""Settings as a link's query and as a scene file. Both are format version 1."""
+"""Settings as a link's query and as a scene file. Both are written as format version 2."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -7,11 +7,13 @@ from typing import Any
 from urllib.parse import urlencode
 
 from ubss_core.base.errors import InputError
-from ubss_core.scenes.settings import Settings
+from ubss_core.scenes.settings import FIRST_METHODS, PAPER_METHODS, Settings
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 50_000
-LISTS = ("sources", "beta_init", "variance_init", "compared")
+LISTS = ("sources", "beta_init", "variance_init", "compared", "room.size")
+ROOM = "room."  # starts the keys of a room's own fields
+TABLES = ("matrix", f"{ROOM}microphones", f"{ROOM}sources")
 VIEW = "view-"  # starts the keys of a page's own controls
 NOT_SETTINGS = (VIEW, "embed", "utm_", "fbclid", "gclid")  # the rest are appended by other programs
 
@@ -22,8 +24,11 @@ def belongs(name: str) -> bool:
 
 
 def to_query(settings: Settings) -> dict[str, str]:
-    """Only what differs from the defaults, which are therefore part of the format."""
-    query = {name: _as_text(value) for name, value in settings.model_dump(exclude_defaults=True).items()}
+    """Only what differs from the defaults for its kind of scene, which are therefore part of the format."""
+    defaults = Settings().model_dump() | FIRST_METHODS[settings.kind]
+    values = {name: value for name, value in settings.model_dump().items() if value != defaults[name]}
+    values |= {ROOM + name: value for name, value in values.pop("room", {}).items()}
+    query = {name: _as_text(value) for name, value in values.items()}
     return {"v": str(VERSION)} | query if query else {}
 
 
@@ -38,16 +43,18 @@ def with_query(address: str, query: Mapping[str, str | Sequence[str]]) -> str:
 
 def from_query(query: Mapping[str, str]) -> Settings:
     texts = {name: text for name, text in query.items() if belongs(name)}
-    _check_version(texts.pop("v", VERSION), "v")
+    version = _version(texts.pop("v", 1), "v")
     values: dict[str, Any] = {}
     for name, text in texts.items():
         if len(text) > MAX_BYTES:
             raise InputError(f"{name[:40]}: the value is too long. Copy the link again.", name)
-        if name == "matrix":
+        if name in TABLES:
             values[name] = [row.split(",") for row in text.split("_")]
         else:
             values[name] = text.split(",") if name in LISTS else text
-    return _checked(values)
+    if room := {name.removeprefix(ROOM): values.pop(name) for name in texts if name.startswith(ROOM)}:
+        values["room"] = room
+    return _checked(values, version)
 
 
 def to_json(settings: Settings) -> str:
@@ -70,10 +77,10 @@ def from_json(content: bytes | str) -> Settings:
         raise InputError(f"The scene file is not valid JSON ({error}). Save it again from the app.") from None
     if not isinstance(document, dict) or document.get("format") != "ubss-scene":
         raise InputError('format: a scene file has "format": "ubss-scene". Save one from the app.', "format")
-    _check_version(document.get("version"), "version")
+    version = _version(document.get("version"), "version")
     if not isinstance(values := document.get("settings"), dict):
         raise InputError("settings: a scene file keeps its settings in this object.", "settings")
-    return _checked(values)
+    return _checked(values, version)
 
 
 def read_scene(path: Path | str) -> Settings:
@@ -81,7 +88,14 @@ def read_scene(path: Path | str) -> Settings:
         return from_json(file.read(MAX_BYTES + 1))
 
 
-def _checked(values: dict[str, Any]) -> Settings:
+def _from_version_1(values: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 gave a recording the 2009 methods where it named none. Now each kind of scene has its own."""
+    return PAPER_METHODS | values if values.get("recording") else values
+
+
+def _checked(values: dict[str, Any], version: int) -> Settings:
+    if version == 1:
+        values = _from_version_1(values)
     try:
         return Settings().changed(**values)
     except InputError as error:
@@ -89,11 +103,13 @@ def _checked(values: dict[str, Any]) -> Settings:
         raise InputError(str(error) if named else f"{error.field}: {error}", error.field) from None
 
 
-def _check_version(version: object, field: str) -> None:
-    if str(version).removesuffix(".0") != str(VERSION):
-        raise InputError(
-            f"{field}: this ubss reads format {VERSION}, not {str(version)[:20]}. Use a newer ubss.", field
-        )
+def _version(given: object, field: str) -> int:
+    for version in range(1, VERSION + 1):
+        if str(given).removesuffix(".0") == str(version):
+            return version
+    raise InputError(
+        f"{field}: this ubss reads formats 1 to {VERSION}, not {str(given)[:20]}. Use a newer ubss.", field
+    )
 
 
 def _as_text(value: Any) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ubss_core.base.arrays import Array
+from ubss_core.scenes.layouts import with_microphone_count, with_place_count
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.sources import CLIPS, SETS
 from ubss_core.signals.directions import closest_pair, filled_from, unit_columns
@@ -17,8 +18,15 @@ TOO_CLOSE_DEGREES = 2
 
 
 def with_sources(settings: Settings, sources: tuple[str, ...]) -> Changes:
-    """These sources, with the matrix's columns kept as far as they go."""
+    """These sources, with the matrix's columns or the room's places kept as far as they go."""
+    if settings.room:
+        return {"sources": sources, "room": with_place_count(settings.room, len(sources))}
     return {"sources": sources, "matrix": _with_columns(np.array(settings.matrix), len(sources))}
+
+
+def without_room(settings: Settings) -> Changes:
+    """Back to the matrix, which was left as it was while the room's sources came and went."""
+    return {"room": None, "matrix": _with_columns(np.array(settings.matrix), len(settings.sources))}
 
 
 def with_source_count(settings: Settings, count: int) -> Changes:
@@ -34,6 +42,8 @@ def with_source_count(settings: Settings, count: int) -> Changes:
 
 
 def with_channel_count(settings: Settings, count: int) -> Changes:
+    if settings.room:
+        return {"room": with_microphone_count(settings.room, count)}
     matrix = np.array(settings.matrix)
     n_channels, n_sources = matrix.shape
     if count >= n_channels:

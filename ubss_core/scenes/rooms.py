@@ -1,5 +1,6 @@
 """A shoebox room with microphones and sources in it, simulated by pyroomacoustics' image sources."""
 
+from functools import lru_cache
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -10,11 +11,16 @@ from ubss_core.base import limits
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_sample_rate, as_signals
 from ubss_core.base.errors import InputError
+from ubss_core.signals.directions import unit_columns
+from ubss_core.spatial.delayed import Delayed
 
 SPEED_OF_SOUND = 343.0  # m/s, as pyroomacoustics has it
 SABINE = 24 * np.log(10) / SPEED_OF_SOUND  # reverberation time = this × volume / absorbing area
 MAX_REFLECTIONS = 100  # in a row. The image sources grow with its cube: this is 1.4 million of them.
-NEAREST_SOURCE, NEAREST_MICROPHONE = 0.1, 0.005  # metres from a microphone
+NEAREST_SOURCE, NEAREST_MICROPHONE = 0.1, 0.001  # metres from a microphone
+ROUNDING = 1e-9  # metres
+PATTERN = 0.65  # a directional microphone's gain is this + (1 − this) × cos(angle): a wide cardioid
+KEPT_RESPONSES = 32  # of single sources, so that moving one leaves the others' as they are
 
 Side = Annotated[float, Field(ge=1, le=50)]
 Place = tuple[float, float, float]
@@ -29,6 +35,7 @@ class Room(BaseModel):
     reverberation: float = Field(ge=0)  # seconds to fall by 60 dB, by Sabine's formula; 0 gives pure delays
     microphones: tuple[Place, ...] = Field(min_length=limits.MIN_CHANNELS, max_length=limits.MAX_CHANNELS)
     sources: tuple[Place, ...] = Field(min_length=1, max_length=limits.MAX_SOURCES)
+    directional: bool = False  # each microphone then faces away from their centre, as crossed ones do
 
     @classmethod
     def of(cls, **fields: Any) -> "Room":
@@ -38,21 +45,25 @@ class Room(BaseModel):
         except ValidationError as failure:
             raise InputError.of_validation(failure) from None
 
+    def changed(self, **changes: Any) -> "Room":
+        return Room.of(**self.model_dump() | changes)
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         for kind, places in (("Microphone", self.microphones), ("Source", self.sources)):
             for number, place in enumerate(places, 1):
                 if not all(0 < along < side for along, side in zip(place, self.size, strict=True)):
+                    where = ", ".join(f"{along:g}" for along in place)
                     raise InputError(
-                        f"{kind} {number}, at {place}, is not inside the walls. Move it in.", "room"
+                        f"{kind} {number}, at ({where}) m, is not inside the walls. Move it in.", "room"
                     )
                 others = self.microphones if kind == "Source" else self.microphones[: number - 1]
                 least = NEAREST_SOURCE if kind == "Source" else NEAREST_MICROPHONE
-                if any(np.linalg.norm(np.subtract(place, other)) < least for other in others):
+                if any(np.linalg.norm(np.subtract(place, other)) < least - ROUNDING for other in others):
                     raise InputError(
                         f"{kind} {number} is on a microphone. Move it {least} m away or more.", "room"
                     )
-        shortest, longest = self._reverberation_range()
+        shortest, longest = self.reverberation_range()
         if self.reverberation and not shortest <= self.reverberation <= longest:
             raise InputError(
                 f"A room of this size can reverberate for {shortest:.3f} to {longest:.3f} s, not "
@@ -61,7 +72,7 @@ class Room(BaseModel):
             )
         return self
 
-    def _reverberation_range(self) -> tuple[float, float]:
+    def reverberation_range(self) -> tuple[float, float]:
         """From walls that absorb everything to the most reflections that are simulated."""
         sides, neighbours = np.array(self.size), np.roll(self.size, 1)
         shortest = SABINE * sides.prod() / (2 * sides @ neighbours)
@@ -77,23 +88,65 @@ class Room(BaseModel):
                 "room",
             )
 
+    @property
+    def centre(self) -> Array:
+        """Of the microphones, (3,)."""
+        return np.mean(self.microphones, axis=0)
+
+    def bearings(self, places: ArrayLike) -> Array:
+        """Degrees anticlockwise from the x axis at which the centre sees each of (k, 3): (k,)."""
+        away = np.asarray(places) - self.centre
+        return np.degrees(np.arctan2(away[:, 1], away[:, 0]))
+
+    def distances(self, places: ArrayLike) -> Array:
+        """Metres from each microphone to each of (k, 3): (m, k)."""
+        return np.linalg.norm(np.array(self.microphones)[:, None] - np.asarray(places), axis=2)
+
+    def delays(self, places: ArrayLike) -> Array:
+        """Seconds after the first microphone at which each one hears each of (k, 3): (m, k)."""
+        distances = self.distances(places)
+        return (distances - distances[0]) / SPEED_OF_SOUND
+
+    def direct_sound(self) -> Delayed:
+        """The true gains, as unit columns, and delays, without the echoes."""
+        distances = self.distances(self.sources)
+        gains = 1 / distances
+        if self.directional:
+            turns = np.radians(self.bearings(self.microphones))[:, None]
+            x, y, _ = np.moveaxis(self.sources - np.array(self.microphones)[:, None], 2, 0)
+            cosines = (x * np.cos(turns) + y * np.sin(turns)) / distances
+            gains *= PATTERN + (1 - PATTERN) * cosines
+        return Delayed(unit_columns(gains), self.delays(self.sources))
+
     def responses(self, sample_rate: int) -> Array:
         """From each source to each microphone, (M, m, taps). The direct sound has a gain of 1 at 1 m."""
-        import pyroomacoustics  # most of a second, so it waits until it is needed
-
-        absorption, order = 1.0, 0
-        if self.reverberation:
-            absorption, order = pyroomacoustics.inverse_sabine(self.reverberation, self.size)
-        each = []
+        each: list[Array] = []
         for place in self.sources:  # one at a time, as each holds all its image sources
-            box = pyroomacoustics.ShoeBox(
-                self.size, fs=sample_rate, materials=pyroomacoustics.Material(absorption), max_order=order
-            )
-            box.add_microphone_array(np.transpose(self.microphones)).add_source(place).compute_rir()
-            each += [response for (response,) in box.rir]
+            each += _responses_of_one(self.model_copy(update={"sources": (place,)}), sample_rate)
         taps = max(map(len, each))
         padded = [np.pad(response, (0, taps - len(response))) for response in each]
         return np.reshape(padded, (len(self.sources), len(self.microphones), taps))
+
+
+@lru_cache(KEPT_RESPONSES)
+def _responses_of_one(room: Room, sample_rate: int) -> tuple[Array, ...]:
+    """From a room's only source to each microphone."""
+    import pyroomacoustics  # most of a second, so it waits until it is needed
+    from pyroomacoustics.directivities import CardioidFamily, DirectionVector
+
+    absorption, order = 1.0, 0
+    if room.reverberation:
+        absorption, order = pyroomacoustics.inverse_sabine(room.reverberation, room.size)
+    box = pyroomacoustics.ShoeBox(
+        room.size, fs=sample_rate, materials=pyroomacoustics.Material(absorption), max_order=order
+    )
+    patterns = None
+    if room.directional:
+        facing = room.bearings(room.microphones) % 360
+        patterns = [CardioidFamily(DirectionVector(degrees, 90), PATTERN) for degrees in facing]
+    box.add_microphone_array(np.transpose(room.microphones), patterns)
+    box.add_source(room.sources[0]).compute_rir()
+    return tuple(response for (response,) in box.rir)
 
 
 def simulate(sources: ArrayLike, sample_rate: int, room: Room) -> Array:

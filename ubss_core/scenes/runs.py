@@ -1,10 +1,11 @@
-"""From settings to results: mix the scene, estimate its matrix, separate and score."""
+"""From settings to results: mix the scene, estimate its spatial model, separate and score."""
 
 from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from ubss_core import metrics, pipeline
 from ubss_core.base.arrays import Array
@@ -12,32 +13,68 @@ from ubss_core.base.checks import as_mixtures
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.mixing.fit import check_fit
-from ubss_core.scenes.arguments import estimator_arguments, separator_arguments
+from ubss_core.scenes.arguments import (
+    estimator_arguments,
+    finds_its_own_mixing,
+    needs_estimate,
+    separator_arguments,
+)
 from ubss_core.scenes.rooms import simulate
 from ubss_core.scenes.scene import Scene, add_noise, mix
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.sources import CLIP_RATE, load_sources, title
 from ubss_core.scenes.uploads import NO_UPLOADS, Upload, Uploads, gather
-from ubss_core.separation import Separation, doubts
+from ubss_core.separation import Separation
+from ubss_core.spatial.delayed import Delayed
+from ubss_core.spatial.images import Images
+from ubss_core.spatial.panned import Panned
+
+MATRIX_IN_A_ROOM = (
+    "This method takes the room for a pan-pot mix, with one real matrix for all frequencies. Delays and "
+    "echoes break that, so expect poorly separated outputs. Use a model with delays."
+)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One run. With ground truth, the estimates are in the true sources' order and sign."""
+    """One run. With ground truth, `sources` and `image` are in the true sources' order."""
 
     scene: Scene
     separation: Separation
-    estimate: MixingEstimate | None  # None with the true matrix
-    scores: metrics.Scores | None  # None without ground truth
+    estimate: MixingEstimate | None  # None with the true matrix, or for a method that has no spatial model
+    scores: metrics.Scores | None  # in the scene's `measure`; None without ground truth
     seconds: float  # the separator's own time
 
     @property
     def names(self) -> tuple[str, ...]:
-        return source_names(self.scene, len(self.separation.sources))
+        return source_names(self.scene, len(self.separation.parts))
+
+    @property
+    def order(self) -> Array:
+        """The separation's output for each of `names`, or -1 if none was left for it."""
+        return self.scores.order if self.scores else np.arange(len(self.separation.parts))
+
+    @property
+    def sources(self) -> Array:
+        """Each estimate in mono, (M, n)."""
+        return self.scores.matched if self.scores else self.separation.sources
+
+    def image(self, source: int) -> Array:
+        """An estimate as the channels heard it, (m, n)."""
+        output = self.order[source]
+        return self.separation.parts.image(output) if output >= 0 else np.zeros_like(self.scene.mixtures)
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return doubts(self.scene.fit, self.estimate)
+        if self.scene.room and isinstance(self.separation.spatial, Panned):
+            return (MATRIX_IN_A_ROOM,)
+        found, count = len(self.separation.parts), len(self.names)
+        if found < count:
+            return (
+                f"{self.separation.method} gave {found} outputs for {count} sources, from "
+                f"{len(self.scene.mixtures)} channels. Add channels, or use a method that needs fewer.",
+            )
+        return self.separation.warnings
 
 
 def source_names(scene: Scene, count: int) -> tuple[str, ...]:
@@ -71,31 +108,40 @@ def in_room(sources: Array, sample_rate: int, settings: Settings) -> Scene:
     """Sources (M, n) played in the settings' room, with their noise."""
     assert settings.room is not None
     images = simulate(sources, sample_rate, settings.room)
-    return Scene(
-        add_noise(images.sum(axis=0), settings.snr_db, settings.seed), sample_rate, sources, images=images
-    )
+    mixtures = add_noise(images.sum(axis=0), settings.snr_db, settings.seed)
+    return Scene(mixtures, sample_rate, sources, images=images, room=settings.room)
 
 
 def estimate_matrix(settings: Settings, scene: Scene, progress: Progress = no_progress) -> MixingEstimate:
     """The blind estimate, whatever `true_matrix` says."""
     keywords = estimator_arguments(settings)
     return pipeline.estimate_mixing(
-        scene.mixtures, scene.sample_rate, inspect=False, progress=progress, **keywords
+        scene.mixtures, scene.sample_rate, inspect=bool(settings.recording), progress=progress, **keywords
     )
 
 
-def working_matrix(scene: Scene, estimate: MixingEstimate | None) -> Array:
-    """The matrix that the separator is given, (m, M): the estimate, or with None the true one.
+def working_matrix(scene: Scene, estimate: MixingEstimate | None) -> Any:
+    """What the separator is given, a matrix (m, M) or a `Delayed`: the estimate, or with None the true one.
 
-    An estimate is put in the true columns' order and sign where those are known. That only relabels it,
+    An estimate is put in the true sources' order and sign where those are known. That only relabels it,
     so that a source keeps its name, its colour and its initial values on every page.
     """
     if estimate is None:
-        assert scene.mixing is not None
-        return scene.mixing
-    if scene.mixing is None:
-        return estimate.mixing
-    return metrics.align_mixing(scene.mixing, estimate.mixing)
+        return scene.room.direct_sound() if scene.room else scene.mixing
+    found = estimate.mixing
+    if scene.room and isinstance(found, Delayed):
+        gaps = np.linalg.norm(scene.room.direct_sound().delays[:, :, None] - found.delays[:, None], axis=0)
+        order = linear_sum_assignment(gaps)[1]
+        return Delayed(found.gains[:, order], found.delays[:, order])
+    if scene.mixing is None or isinstance(found, Delayed):
+        return found
+    return metrics.align_mixing(scene.mixing, found)
+
+
+def run(settings: Settings, scene: Scene, progress: Progress = no_progress, **watchers: Any) -> Outcome:
+    """Estimate the spatial model if the method needs that, then separate and score."""
+    estimate = estimate_matrix(settings, scene) if needs_estimate(settings) else None
+    return separate(settings, scene, estimate, progress, **watchers)
 
 
 def separate(
@@ -106,20 +152,38 @@ def separate(
     **watchers: Any,
 ) -> Outcome:
     """Separate and score. `watchers`, such as `on_iteration`, go to the separator."""
-    began = perf_counter()
+    began, is_given = perf_counter(), not finds_its_own_mixing(settings)
     separation = pipeline.separate(
         scene.mixtures,
         scene.sample_rate,
-        mixing=working_matrix(scene, estimate),
-        references=scene.sources,
-        inspect=False,
+        mixing=working_matrix(scene, estimate) if is_given else None,
+        references=scene.sources if scene.images is None else scene.images,
+        inspect=bool(settings.recording),
         progress=progress,
         **separator_arguments(settings),
         **watchers,
     )
     seconds = perf_counter() - began
-    scores = None if scene.sources is None else metrics.score(scene.sources, separation.sources)
-    return Outcome(scene, separation, estimate, scores, seconds)
+    if is_given:
+        separation = replace(separation, estimate=estimate)
+    return Outcome(scene, separation, separation.estimate, scores_of(scene, separation.parts), seconds)
+
+
+def scores_of(scene: Scene, found: Images) -> metrics.Scores | None:
+    """In the scene's `measure`. None without ground truth."""
+    if scene.images is not None:
+        return _room_scores(scene.images, np.array([found.image(i) for i in range(len(found))]))
+    return None if scene.sources is None else metrics.score(scene.sources, found.sources)
+
+
+def _room_scores(truth: Array, found: Array) -> metrics.Scores:
+    """Image SDR with no rescaling, and its mean. `matched` is in each source's loudest channel."""
+    order = metrics.score(truth.reshape(len(truth), -1), found.reshape(len(found), -1)).order
+    paired = np.array([found[output] if output >= 0 else np.zeros_like(found[0]) for output in order])
+    energies = np.sum(truth**2, axis=2)
+    sdr = metrics.decibels(energies.sum(axis=1), np.sum((truth - paired) ** 2, axis=(1, 2)))
+    matched = paired[np.arange(len(truth)), energies.argmax(axis=1)]
+    return metrics.Scores(order, matched, float(np.nanmean(sdr)), sdr)
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """A scene: what was mixed, how, and what came out."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,8 @@ from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_signals
 from ubss_core.base.errors import InputError
 from ubss_core.mixing.fit import Fit
+from ubss_core.scenes.rooms import Room
+from ubss_core.spatial.images import DenseImages, PannedImages
 from ubss_core.spatial.panned import as_matrix
 
 MIN_SNR_DB, MAX_SNR_DB = -20, 120
@@ -25,6 +28,21 @@ class Scene:
     names: tuple[str, ...] = ()
     fit: Fit | None = None  # whether a finished recording is an instantaneous mixture at all
     images: Array | None = None  # (M, m, n), in a room, which has no matrix
+    room: Room | None = None
+
+    @cached_property
+    def truth(self) -> PannedImages | DenseImages | None:
+        """The true images. Their `sources` are the mono sounds that an estimate should match."""
+        if self.images is not None:
+            return DenseImages(self.images)
+        if self.sources is None or self.mixing is None:
+            return None
+        return PannedImages(self.mixing, self.sources)
+
+    @property
+    def measure(self) -> str:
+        """What its scores are: eq. 28's SIR, or in a room the images' SDR."""
+        return "SIR" if self.images is None else "SDR"
 
 
 def mix(sources: ArrayLike, mixing: ArrayLike, *, snr_db: float | None = None, seed: int = 0) -> Array:

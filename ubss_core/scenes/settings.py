@@ -8,17 +8,49 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from ubss_core.base import limits
 from ubss_core.base.defaults import EM_ITERATIONS, EPSILON, LOUDEST, PAPER_WINDOW_MS
 from ubss_core.base.errors import InputError
-from ubss_core.methods import MIXING_METHODS, SEPARATORS, giving_a_matrix, look_up
+from ubss_core.methods import (
+    BEST_MIXING_METHOD,
+    BEST_ROOM_MIXING_METHOD,
+    BEST_ROOM_SEPARATOR,
+    BEST_SEPARATOR,
+    MIXING_METHODS,
+    SEPARATORS,
+    look_up,
+)
 from ubss_core.nullspace.ggd import as_initial_values
 from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.rooms import Room
 from ubss_core.scenes.scene import MAX_SNR_DB, MIN_SNR_DB
 from ubss_core.scenes.sources import BUILT_IN, CLIP_RATE, CLIP_SECONDS, SETS
 from ubss_core.signals.stft import Stft
+from ubss_core.spatial.delayed import Delayed
 from ubss_core.spatial.panned import Panned, as_matrix
 
 UPLOAD = "upload/"  # the key of a user's own audio is this, then a digest of it
 MAX_ENTRY, MIN_COLUMN = 1e3, 1e-6
+
+Kind = Literal["matrix", "room", "recording"]
+
+COMPARED = ("wiener-net", "ggd-mmse", "l1", "subspace", "mask", "pinv")
+BEST_FOR_MODEL: dict[str, dict[str, Any]] = {
+    Panned.kind: {
+        "mixing_method": BEST_MIXING_METHOD,
+        "method": BEST_SEPARATOR["stft"],
+        "compared": COMPARED,
+    },
+    Delayed.kind: {
+        "mixing_method": BEST_ROOM_MIXING_METHOD,
+        "method": BEST_ROOM_SEPARATOR,
+        "compared": ("room-net", "cacgmm", "l1", "mask", "duet"),
+    },
+}
+# What a scene starts with. Links leave these out, so they are part of the stored format.
+PAPER_METHODS: dict[str, Any] = {"mixing_method": "ssd", "method": "ggd-mmse", "compared": COMPARED}
+FIRST_METHODS: dict[Kind, dict[str, Any]] = {
+    "matrix": PAPER_METHODS,
+    "room": BEST_FOR_MODEL[Delayed.kind] | {"domain": "stft", "per_band": False},
+    "recording": BEST_FOR_MODEL[Panned.kind] | {"domain": "stft"},
+}
 
 Key = Annotated[str, Field(max_length=80)]
 Cell = Annotated[float, Field(allow_inf_nan=True)]  # left to the checks below, which say which cell it is
@@ -49,8 +81,8 @@ class Settings(BaseModel):
     overlap: float = 0.5
     window: Key = "hann"
 
-    # The matrix estimate
-    true_matrix: bool = False
+    # The spatial model: a matrix, or delays, whichever the estimator gives
+    true_matrix: bool = False  # in a room, the true delays
     mixing_method: Key = "ssd"
     epsilon: float = Field(default=EPSILON, gt=0, le=10)
     loudest: float = Field(default=LOUDEST, gt=0, le=1)  # the share of TF points that is tested
@@ -65,9 +97,7 @@ class Settings(BaseModel):
     modulus: bool = False
 
     # The comparison of separators
-    compared: tuple[Key, ...] = Field(
-        default=("wiener-net", "ggd-mmse", "l1", "subspace", "mask", "pinv"), min_length=1, max_length=20
-    )
+    compared: tuple[Key, ...] = Field(default=COMPARED, min_length=1, max_length=40)
     own_matrices: bool = False  # each with its own estimator, in place of one shared matrix
 
     @model_validator(mode="after")
@@ -85,11 +115,11 @@ class Settings(BaseModel):
                 f"Each column's largest entry must be {MIN_COLUMN:g} to {MAX_ENTRY:g} in size.", "matrix"
             )
         Stft.of(CLIP_RATE, self.window_ms, self.overlap, self.window)
-        if look_up(MIXING_METHODS, self.mixing_method).name not in giving_a_matrix():
+        if self.model != Panned.kind and self.kind == "matrix":
             raise InputError(
                 f"{self.mixing_method} gives no matrix. Pick another estimator.", "mixing_method"
             )
-        look_up(SEPARATORS, self.method).check(Panned.kind, self.domain)
+        look_up(SEPARATORS, self.method).check(self.model_for(self.method), self.domain)
         if unknown := set(self.compared) - SEPARATORS.keys():
             raise InputError(f"There is no method {min(unknown)!r}. Pick from the list.", "compared")
         counted = len(self.beta_init or self.variance_init or "")  # a recording's count may not be known yet
@@ -99,18 +129,56 @@ class Settings(BaseModel):
         return self
 
     @property
+    def kind(self) -> Kind:
+        return _kind(self.room, self.recording)
+
+    @property
+    def model(self) -> str:
+        """The kind of spatial model that is used: "panned" or "delayed". A room may be given either."""
+        return look_up(MIXING_METHODS, self.mixing_method).models[0]
+
+    def model_for(self, method: str) -> str | None:
+        """The kind of model that this separator is given. None if it finds the mixing itself."""
+        separator = look_up(SEPARATORS, method)
+        return None if separator.paired or not separator.models else self.model
+
+    @property
+    def count(self) -> int | None:
+        """The number of sources. None for a recording whose sources are to be counted."""
+        return self.n_sources if self.recording else len(self.sources)
+
+    @property
+    def n_channels(self) -> int | None:
+        """None for a recording, whose audio says."""
+        if self.recording:
+            return None
+        return len(self.room.microphones if self.room else self.matrix)
+
+    @property
     def audio_keys(self) -> tuple[str, ...]:
         """The keys of the audio in the scene."""
         return (self.recording,) if self.recording else self.sources
 
     def changed(self, /, **changes: Any) -> "Settings":
-        """A checked copy with these fields changed. Arrays are welcome where tuples are stored."""
+        """A checked copy with these fields changed. Arrays are welcome where tuples are stored.
+
+        Another kind of scene starts with its own methods, unless these changes name some.
+        """
         plain = {
             name: np.asarray(v).tolist() if isinstance(v, np.ndarray) else v for name, v in changes.items()
         }
         if plain.keys() & {"sources", "recording", "n_sources"}:  # initial values belong to their sources
             plain = {"beta_init": None, "variance_init": None} | plain
+        kind = _kind(plain.get("room", self.room), plain.get("recording", self.recording))
+        if kind != self.kind:
+            plain = FIRST_METHODS[kind] | plain
         try:
             return Settings.model_validate(self.model_dump() | plain)
         except ValidationError as failure:
             raise InputError.of_validation(failure) from None
+
+
+def _kind(room: object, recording: object) -> Kind:
+    if recording:
+        return "recording"
+    return "room" if room else "matrix"

@@ -1,21 +1,22 @@
 """Several separators on one scene."""
 
-from ubss_core.methods import SEPARATORS, taking_a_matrix
+from ubss_core.methods import MIXING_METHODS, SEPARATORS
 from ubss_core.scenes.settings import Settings
+from ubss_core.scenes.suiting import suitable_methods
+from ubss_core.scenes.uploads import NO_UPLOADS, Uploads
+
+offered_methods = suitable_methods
 
 
-def offered_methods(settings: Settings) -> list[str]:
-    """The separators that can run on this scene."""
-    return taking_a_matrix(settings.domain, has_truth=settings.recording is None)
-
-
-def compared_runs(settings: Settings) -> dict[str, Settings]:
-    """The settings of each compared method that can run, in the table's order."""
+def compared_runs(settings: Settings, uploads: Uploads = NO_UPLOADS) -> dict[str, Settings]:
+    """The settings of each compared method that suits the scene, in the table's order."""
     runs = {}
-    for name in offered_methods(settings):
+    for name in suitable_methods(settings, uploads):
         if name in settings.compared:
             method, changes = SEPARATORS[name], {}
             if settings.own_matrices:  # an oracle's own matrix is the true one
-                changes = {"mixing_method": method.own_mixing, "true_matrix": method.oracle}
+                is_of_the_model = settings.model in MIXING_METHODS[method.own_mixing].models
+                own = method.own_mixing if is_of_the_model else settings.mixing_method
+                changes = {"mixing_method": own, "true_matrix": method.oracle}
             runs[name] = settings.changed(method=name, **changes)
     return runs

@@ -7,12 +7,13 @@ import numpy as np
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.limits import MAX_SOURCES
-from ubss_core.methods import BEST_MIXING_METHOD, BEST_SEPARATOR
+from ubss_core.methods import BEST_SEPARATOR
 from ubss_core.scenes.arguments import estimate_key
 from ubss_core.scenes.matrices import EQ_29, TABLE_1_DEGREES, table_1
 from ubss_core.scenes.resizing import Changes, with_source_count, with_sources
 from ubss_core.scenes.settings import UPLOAD, Settings
 from ubss_core.scenes.sources import CLIPS, SETS
+from ubss_core.scenes.suiting import model_of, with_model
 from ubss_core.scenes.uploads import Upload, Uploads
 from ubss_core.signals.directions import random_matrix
 
@@ -80,15 +81,12 @@ def with_own_sources(settings: Settings, keys: list[str]) -> Changes:
 
 
 def with_recording(upload: Upload) -> Changes:
-    """The loudest ten seconds of a finished recording, with the methods that separate best."""
-    return {
+    """The loudest ten seconds of a finished recording, with the methods that suit how it was mixed."""
+    return with_model(model_of(upload.samples, upload.sample_rate)) | {
         "recording": upload.key,
         "n_sources": None,
         "start": upload.loudest_start(FIRST_EXCERPT_SECONDS),
         "seconds": float(np.clip(upload.seconds, 0.05, FIRST_EXCERPT_SECONDS)),
-        "domain": "stft",
-        "mixing_method": BEST_MIXING_METHOD,
-        "method": BEST_SEPARATOR["stft"],
     }
 
 

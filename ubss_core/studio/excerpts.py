@@ -22,9 +22,9 @@ def from_scene(
 ) -> list[Material]:
     """One excerpt for each target source, as each method separates it."""
     scene = stages.build_scene(settings, uploads)
-    if scene.sources is None:
+    if scene.truth is None:
         raise InputError("A finished recording has no true source to be the reference. Use a mixed scene.")
-    estimates = {}
+    originals, estimates = scene.truth.sources, {}
     for i, method in enumerate(methods):
         share = part_of(progress, i / len(methods), (i + 1) / len(methods))
         scores = stages.run(settings.changed(method=method), uploads, share).scores
@@ -35,9 +35,9 @@ def from_scene(
             Material(
                 f"{name}: {scene.names[target]}",
                 scene.sample_rate,
-                scene.sources[[target]],
+                originals[[target]],
                 {method: matched[[target]] for method, matched in estimates.items()},
-                np.delete(scene.sources, target, axis=0).sum(axis=0, keepdims=True),
+                np.delete(originals, target, axis=0).sum(axis=0, keepdims=True),
             )
         )
         for target in targets

@@ -5,12 +5,11 @@ from threading import Semaphore
 from typing import Any
 
 from ubss_core import metrics
-from ubss_core.base.errors import InputError
 from ubss_core.base.progress import Progress, no_progress, part_of
 from ubss_core.experiments.sweeps import Figures, figures_of
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.scenes import runs
-from ubss_core.scenes.arguments import estimate_key, run_key, scene_key, uses_true_matrix
+from ubss_core.scenes.arguments import estimate_key, needs_estimate, run_key, scene_key
 from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene
 from ubss_core.scenes.settings import Settings
@@ -22,10 +21,6 @@ WORKERS = Semaphore(min((os.cpu_count() or 1) + 1, 4))
 
 
 def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
-    if settings.room:
-        raise InputError(
-            "The pages show matrix scenes and recordings. Give a room to `ubss mix --scene`.", "room"
-        )
     gather(settings.audio_keys, uploads)  # before the cache, so that nobody is shown audio they didn't upload
     return remember(("scene", scene_key(settings)), lambda: runs.build_scene(settings, uploads))
 
@@ -58,7 +53,7 @@ def run_afresh(
 ) -> Outcome:
     """`run`, with the separator run again even if its result is cached."""
     scene, estimate = build_scene(settings, uploads), None
-    if not uses_true_matrix(settings):
+    if needs_estimate(settings):
         estimate = estimate_matrix(settings, uploads, part_of(progress, 0, 0.15))
     return runs.separate(settings, scene, estimate, part_of(progress, 0.15, 1), **watchers)
 
@@ -72,11 +67,11 @@ def bss_scores(
     settings: Settings, outcome: Outcome, progress: Progress = no_progress
 ) -> metrics.BssEval | None:
     """BSS Eval for the run of these settings; None without ground truth. It is slow, so it is apart."""
-    if (truth := outcome.scene.sources) is None:
+    if (truth := outcome.scene.truth) is None:
         return None
 
     def compute() -> metrics.BssEval:
         with turn_at(WORKERS, progress):
-            return metrics.bss_eval(truth, outcome.separation.sources, progress)
+            return metrics.bss_eval(truth.sources, outcome.sources, progress)
 
     return remember(("bss", run_key(settings)), compute, progress)
