@@ -6,6 +6,8 @@ from .experiments.sweeps import sweep as sweep
 from .files import read_audio as read_audio
 from .files import read_matrix as read_matrix
 from .files import write_wav as write_wav
+from .image_criteria import ImageScores as ImageScores
+from .image_criteria import image_scores as image_scores
 from .methods import MIXING_METHODS as MIXING_METHODS
 from .methods import SEPARATORS as SEPARATORS
 from .metrics import Scores as Scores
@@ -19,6 +21,10 @@ from .metrics import sir as sir
 from .mixing.base import MixingEstimate as MixingEstimate
 from .pipeline import estimate_mixing as estimate_mixing
 from .pipeline import separate as separate
+from .plots.notebook import show as show
+from .plugins.loading import load_plugin as load_plugin
+from .plugins.naming import estimator as estimator
+from .plugins.naming import separator as separator
 from .scenes.rooms import Room as Room
 from .scenes.rooms import simulate as simulate
 from .scenes.scene import Scene as Scene

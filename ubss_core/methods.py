@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from inspect import signature
+from pathlib import Path
 from typing import Any
 
 from ubss_core.base.errors import InputError
@@ -13,12 +14,17 @@ ROOMS = ("delayed", "full-rank")
 ANY = PANNED + ROOMS
 NO_MODEL = ()  # it finds its own filters
 
+# A user's function is given these if it has parameters of their names,
+OFFERED = ("n_sources", "seed", "progress", "window_ms")
+# and a scene's values of these if its parameters also have no defaults.
+SETTABLE = ("epsilon", "loudest", "n_iter")
+
 
 @dataclass(frozen=True)
 class Method:
     name: str
     summary: str
-    entry: str  # "module:function" under ubss_core, imported on first use
+    entry: str = ""  # "module:function" under ubss_core, imported on first use
     own_mixing: str = "ssd"  # a separator's own matrix estimator
     own_stft: bool = False  # it chooses its own windows; such a separator needs audio
     oracle: bool = False  # it is shown the true sources
@@ -26,6 +32,9 @@ class Method:
     models: tuple[str, ...] = PANNED  # the spatial models that a separator accepts, or an estimator gives
     learns_room: bool = False  # a separator that goes on from its given model to a full-rank one
     paired: bool = False  # a separator that is one method with its own estimator, and takes no other model
+    function: Callable[..., Any] | None = None  # a user's own, in place of `entry`
+    file: Path | None = None  # the plug-in that it came from
+    revision: str = ""  # of that file. A cache's key must hold it.
 
     def refusal(self, model: str | None, domain: str, *, has_truth: bool = True) -> str | None:
         """Why this separator can't run, or None if it can. `model` is a kind, or None if it is left open."""
@@ -40,7 +49,7 @@ class Method:
             return f"{self.name} can't work with a {model} model. Use one of {', '.join(others)}."
         if model in ROOMS and domain == "time":
             return f"A {model} model needs the STFT domain. Use that."
-        if self.own_stft and domain == "time":
+        if self.own_stft and domain == "time" and self.function is None:
             return f"{self.name} works only in the STFT domain. Use that, or {BEST_SEPARATOR['time']}."
         if self.oracle and not has_truth:
             return f"{self.name} is an oracle: it needs the true sources. Give them, or pick another method."
@@ -51,17 +60,37 @@ class Method:
             raise InputError(reason, "method")
 
     def load(self) -> Callable[..., Any]:
+        if self.function is not None:
+            return self.function
         module, function = self.entry.split(":")
         return getattr(import_module(f"ubss_core.{module}"), function)
 
     @property
-    def options(self) -> tuple[str, ...]:
+    def takes_count(self) -> bool:
+        """Whether it is a user's function that is told only how many sources there are."""
+        return self.function is not None and list(signature(self.function).parameters)[2] == "n_sources"
+
+    @property
+    def keywords(self) -> tuple[str, ...]:
         """The names of its keyword options."""
-        return tuple(signature(self.load()).parameters)[1:]
+        parameters = list(signature(self.load()).parameters.values())
+        named = [p.name for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        if self.function is None:
+            return tuple(named[1:])
+        return tuple(name for name in named[3:] if name not in OFFERED)
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The keywords that a scene's settings may set. A user's function keeps the defaults that it has."""
+        if self.function is None:
+            return self.keywords
+        parameters = signature(self.function).parameters
+        required = [name for name, p in parameters.items() if p.default is p.empty]
+        return tuple(name for name in SETTABLE if name in required)
 
     def own(self, options: dict[str, Any]) -> dict[str, Any]:
         """Those of `options` that it takes."""
-        return {name: options[name] for name in self.options if name in options}
+        return {name: options[name] for name in self.keywords if name in options}
 
 
 def _table(*methods: Method) -> dict[str, Method]:
@@ -141,12 +170,12 @@ def look_up(table: dict[str, Method], name: str) -> Method:
 
 def check_options(options: dict[str, Any], *methods: Method) -> None:
     """Refuse an option that none of the methods takes, and say which method does."""
-    known = [name for method in methods for name in method.options]
+    known = [name for method in methods for name in method.keywords]
     unknown = [name for name in options if name not in known]
     if not unknown:
         return
     name, names = unknown[0], " with ".join(method.name for method in methods)
-    takers = [m.name for m in (*SEPARATORS.values(), *MIXING_METHODS.values()) if name in m.options]
+    takers = [m.name for m in (*SEPARATORS.values(), *MIXING_METHODS.values()) if name in m.keywords]
     remedy = f"It is for {' and '.join(takers)}" if takers else f"Its options: {', '.join(known) or 'none'}"
     raise InputError(f"{names} has no option {name!r}. {remedy}.", name)
 

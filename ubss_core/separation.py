@@ -17,7 +17,7 @@ from ubss_core.spatial.panned import Panned
 NOTICEABLE_SECONDS = 0.005
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Separation:
     """`images.sum(axis=0) + residual` is the input. Signals are float32 if it was, or if very large."""
 
@@ -30,6 +30,17 @@ class Separation:
     estimate: MixingEstimate | None = None  # None when the matrix was given
     fit: Fit | None = None  # how the recording was mixed; measured for audio
     offsets: tuple[float, ...] = ()  # seconds by which each channel was late, if they were brought into step
+    references: Any = None  # the truth, if the caller gave it; only a notebook's display reads it
+
+    def __repr__(self) -> str:
+        n_channels, n_samples = self.residual.shape
+        extent = f"{len(self.parts)} sources in {n_channels} channels of {n_samples} samples"
+        return "\nWarning: ".join([f"<Separation by {self.method}: {extent}>", *self.warnings])
+
+    def _repr_html_(self) -> str:
+        from ubss_core.plots.notebook import show
+
+        return show(self).html
 
     @property
     def sources(self) -> Array:

@@ -1,6 +1,7 @@
 """The first stage: how each source reaches the channels."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,12 @@ from ubss_core.methods import (
     PANNED,
     Method,
     check_options,
-    look_up,
 )
 from ubss_core.mixing import fastica
 from ubss_core.mixing.base import MixingEstimate, Observation, one_direction
 from ubss_core.pipeline.request import Domain, Request, aligned, checked, measured
+from ubss_core.plugins.naming import Choice, resolve
+from ubss_core.plugins.running import run_own_estimator
 from ubss_core.separation import doubts
 from ubss_core.signals.channels import Channels
 from ubss_core.signals.directions import in_standard_form, unit_columns
@@ -35,7 +37,7 @@ def estimate_mixing(
     sample_rate: int | None = None,
     n_sources: int | None = None,
     *,
-    method: str | None = None,
+    method: Choice | None = None,
     domain: Domain = "stft",
     window_ms: float = PAPER_WINDOW_MS,
     overlap: float = 0.5,
@@ -51,7 +53,7 @@ def estimate_mixing(
     `Delayed`. `options` go to the method, such as `epsilon` for `ssd`. `inspect` is as for `separate`.
     """
     request = checked(mixtures, sample_rate, n_sources, domain, window_ms, overlap, window, seed)
-    named = look_up(MIXING_METHODS, method) if method else None
+    named = resolve(MIXING_METHODS, method) if method else None
     if inspect:
         request = aligned(measured(request), may_be_panned=named is None or named.models == PANNED)
     estimator = named or best_estimator(request.from_microphones)
@@ -88,7 +90,8 @@ def estimated(
     if request.n_sources is None and not estimator.counts:
         counted = best_estimator(not panned).load()(observation)
         observation = replace(observation, n_sources=counted.mixing.shape[1])
-    found = estimator.load()(replace(observation, progress=progress), **estimator.own(options))
+    run = partial(run_own_estimator, estimator) if estimator.function else estimator.load()
+    found = run(replace(observation, progress=progress), **estimator.own(options))
     # Samples that aren't sparse show no peaks, but with a channel for each source, independence is enough.
     if chosen_for_user and request.domain == "time" and fastica.suits_better(observation, found):
         estimator, found = MIXING_METHODS["fastica"], fastica.estimate(observation)

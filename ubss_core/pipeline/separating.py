@@ -18,11 +18,12 @@ from ubss_core.methods import (
     SEPARATORS,
     Method,
     check_options,
-    look_up,
 )
 from ubss_core.pipeline.estimating import best_estimator, estimated
 from ubss_core.pipeline.references import true_images, true_sources
 from ubss_core.pipeline.request import Domain, Request, aligned, checked, measured
+from ubss_core.plugins.naming import Choice, resolve
+from ubss_core.plugins.running import run_own_separator
 from ubss_core.separation import Separation
 from ubss_core.separators.running import ROOM_PIECES, Task, run_in_room, run_panned
 from ubss_core.signals.blocks import fitting_excerpt
@@ -45,8 +46,8 @@ def separate(
     n_sources: int | None = None,
     *,
     mixing: ArrayLike | SpatialModel | None = None,
-    mixing_method: str | None = None,
-    method: str | None = None,
+    mixing_method: Choice | None = None,
+    method: Choice | None = None,
     domain: Domain = "stft",
     window_ms: float = PAPER_WINDOW_MS,
     overlap: float = 0.5,
@@ -60,17 +61,18 @@ def separate(
     """Separate mixtures (m, n). What is left as None is chosen to suit the recording.
 
     mixing: a known matrix (m, M) or spatial model, used as given. Otherwise `mixing_method` estimates it.
-    method: a name in `SEPARATORS`. A pan-pot mix gets `wiener-net`, microphones get `room-net`, and
-        `domain="time"` gets `ggd-mmse`.
+    method: a name in `SEPARATORS`, or your own function. A pan-pot mix gets `wiener-net`, microphones get
+        `room-net`, and `domain="time"` gets `ggd-mmse`.
     references: the true sources (M, n), or their images (M, m, n). Only the oracles are shown them.
+        A notebook shows the result's scores against them.
     inspect: False takes the recording for a pan-pot mix without looking, as suits one that you mixed.
     options: go to whichever of the two methods takes them, such as `epsilon` or `beta_init`.
     """
     # 1. Check the input, and see what it already settles.
     request = checked(mixtures, sample_rate, n_sources, domain, window_ms, overlap, window, seed)
     recording = request.recording
-    named_separator = look_up(SEPARATORS, method) if method else None
-    named_estimator = look_up(MIXING_METHODS, mixing_method) if mixing_method else None
+    named_separator = resolve(SEPARATORS, method) if method else None
+    named_estimator = resolve(MIXING_METHODS, mixing_method) if mixing_method else None
     is_oracle = named_separator is not None and named_separator.oracle
     truth = true_images(references, recording) if is_oracle else None
     spatial = _given(request, mixing, truth)
@@ -90,7 +92,8 @@ def separate(
     separator = named_separator or SEPARATORS[BEST_ROOM_SEPARATOR if in_room else BEST_SEPARATOR[domain]]
     separator.check(kind, domain)
     estimator = None
-    if spatial is None and separator.models:
+    has_all_it_needs = separator.takes_count and request.n_sources and not named_estimator
+    if spatial is None and separator.models and not has_all_it_needs:
         estimator = (
             MIXING_METHODS[separator.own_mixing]
             if separator.paired
@@ -110,13 +113,19 @@ def separate(
     # 4. The source model, and the images under it.
     if spatial and is_oracle and truth is None:
         truth = true_sources(references, spatial, recording, in_order=estimate is None)
-    prepare = partial(separator.load(), **separator.own(options))
-    task = Task(
-        prepare, request.stft if domain == "stft" else Samples(), separator.own_stft, request.seed, truth
-    )
-    found, spatial, model = _run(
-        task, request, spatial, separator.learns_room, part_of(progress, ESTIMATING_SHARE, 1)
-    )
+    separating, model = part_of(progress, ESTIMATING_SHARE, 1), None
+    if separator.function:
+        offered = {"seed": request.seed, "progress": separating, "window_ms": window_ms}
+        count = spatial.shape[1] if spatial else request.n_sources
+        assert count
+        found, spatial = run_own_separator(
+            separator, request.recording, spatial, count, in_room, offered, separator.own(options)
+        )
+    else:
+        prepare = partial(separator.load(), **separator.own(options))
+        transform = request.stft if domain == "stft" else Samples()
+        task = Task(prepare, transform, separator.own_stft, request.seed, truth)
+        found, spatial, model = _run(task, request, spatial, separator.learns_room, separating)
 
     # 5. Back onto each channel's own clock, and what is left over.
     parts: Images = found
@@ -127,7 +136,16 @@ def separate(
     residual = parts.mixed(-np.ones(len(parts)))
     residual += recording.mixtures
     return Separation(
-        parts, residual, recording.sample_rate, spatial, separator.name, model, estimate, request.fit, offsets
+        parts,
+        residual,
+        recording.sample_rate,
+        spatial,
+        separator.name,
+        model,
+        estimate,
+        request.fit,
+        offsets,
+        references,
     )
 
 

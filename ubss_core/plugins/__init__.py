@@ -1,0 +1,1 @@
+"""Users' own separators and estimators: plain functions, files of them, and installed packages."""
