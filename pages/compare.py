@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from pages.figures.compare import bars
 from pages.sections import doubts, scores, why_variances
 from pages.ui import controls, frame, state
 from pages.ui.player import player
@@ -11,6 +10,7 @@ from pages.ui.tracks import method_tracks, source_picker
 from pages.ui.widgets import mirror
 from ubss_core.base.errors import InputError
 from ubss_core.methods import SEPARATORS
+from ubss_core.plots.compare import bars
 from ubss_core.scenes.arguments import run_key, uses_true_matrix
 from ubss_core.studio import comparison, snippets
 from ubss_core.studio.visit import Shown

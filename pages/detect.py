@@ -3,7 +3,6 @@
 import numpy as np
 import streamlit as st
 
-from pages.figures import detect as figures
 from pages.sections import detect as sections
 from pages.ui import controls, frame, state
 from pages.ui.plot import play_button, plot
@@ -11,13 +10,15 @@ from pages.ui.text import for_markdown, swatch
 from ubss_core import metrics
 from ubss_core.base.errors import InputError
 from ubss_core.nullspace.paper_2009 import DETECTING
+from ubss_core.plots import detect as figures
+from ubss_core.plots.views import detection as views
 from ubss_core.scenes.runs import source_names
 from ubss_core.separation import doubts
 from ubss_core.studio import detection, snippets, stages
 
 settings = frame.header("A source sounding alone draws a line")
 scene, uploads, epsilon = frame.scene(settings), state.uploads(), settings.epsilon
-truth, found, tester = scene.mixing, detection.detect(settings, uploads), detection.tester(settings)
+truth, found, tester = scene.mixing, detection.detect(settings, uploads), views.tester(settings)
 
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     with st.container(width=380):
@@ -57,9 +58,7 @@ with picked:
     plot(figures.cloud(found, epsilon, axes, truth, matrix), "detect-picked", height=400, camera="detect")
 with figures_beside:
     if (share := found.share_alone(epsilon)) is not None:
-        tip = (
-            f"One source has {detection.ALONE:.0%} of the energy. Before the test: {found.share_alone():.0%}."
-        )
+        tip = f"One source has {views.ALONE:.0%} of the energy. Before the test: {found.share_alone():.0%}."
         st.metric("Truly one source", f"{share:.0%}", help=tip)
     if error is not None:
         st.metric(

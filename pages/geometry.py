@@ -3,14 +3,14 @@
 import numpy as np
 import streamlit as st
 
-from pages.figures import geometry as figures
 from pages.ui import frame, view
 from pages.ui.plot import plot
 from pages.ui.text import signed
 from ubss_core.base.arrays import Array
 from ubss_core.nullspace.ggd import Ggd
+from ubss_core.plots import geometry as figures
+from ubss_core.plots.views import geometry
 from ubss_core.scenes.matrices import table_1
-from ubss_core.studio import geometry
 from ubss_core.studio.cache import remember
 
 BETAS = (-0.9, -0.75, -0.5, -0.25, 0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0)
@@ -100,7 +100,7 @@ with bars:
     plot(figures.scores(sirs), "answers", height=220)
 frame.show_code(f"""from ubss_core.nullspace.ggd import Ggd
 from ubss_core.scenes.matrices import table_1
-from ubss_core.studio import geometry
+from ubss_core.plots.views import geometry
 
 trials = geometry.draw_trials(table_1(3), Ggd.of({beta}, {variances}))
 print(trials.sirs)

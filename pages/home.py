@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.figures.home import SKETCHES
+from pages.sections.sketches import SKETCHES
 from pages.ui import frame
 from pages.ui.player import player
 from pages.ui.tracks import channel_tracks, source_tracks

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.stats import gennorm
 
 from ubss_core.nullspace.ggd import Ggd
+from ubss_core.plots.views import geometry
 from ubss_core.scenes.matrices import table_1
-from ubss_core.studio import geometry
 
 
 @given(st.floats(-0.9, 4), st.floats(0.05, 20), st.integers(0, 99))

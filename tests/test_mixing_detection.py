@@ -5,7 +5,7 @@ import pytest
 from scipy import signal
 
 import ubss_core as ubss
-from pages.figures import detect as figures
+from ubss_core.plots import detect as figures
 from ubss_core.scenes.uploads import Upload
 from ubss_core.studio import detection, stages
 

@@ -1,13 +1,13 @@
 """The 2006 half of Learn: the matrix and the exponents, learned together."""
 
-import numpy as np
 import streamlit as st
 
-from pages.figures import learn_2006 as figures
 from pages.ui import controls, frame, state
 from pages.ui.plot import plot
 from ubss_core import metrics
 from ubss_core.mixing.natural_gradient import BATCH
+from ubss_core.plots import learn_2006 as figures
+from ubss_core.plots.views.learning import history_2006
 from ubss_core.scenes.matrices import table_1
 from ubss_core.scenes.runs import source_names
 from ubss_core.scenes.settings import Settings
@@ -37,13 +37,9 @@ def show(settings: Settings) -> None:
     frame.warn(estimate.warnings)
     if estimate.detail is None:
         return
-    scene, columns, exponents = frame.scene(own), estimate.detail.columns, estimate.detail.exponents
+    scene = frame.scene(own)
+    columns, exponents, truth = history_2006(scene, estimate)
     names = source_names(scene, columns.shape[2])
-    # With a dead or repeated channel left out, the history is no longer in the true matrix's space.
-    truth = scene.mixing if columns.shape[1] == len(scene.mixtures) else None
-    if truth is not None:
-        order = np.abs(metrics.align_mixing(truth, columns[-1]).T @ columns[-1]).argmax(axis=1)
-        columns, exponents = columns[..., order], exponents[:, order]
     left, right = st.columns(2)
     with left:
         plot(figures.directions(columns, truth, names), "directions-2006")

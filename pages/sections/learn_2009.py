@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from pages.figures import learn as figures
 from pages.ui import controls, frame, state, view
 from pages.ui.grid import number_grid
 from pages.ui.live_plot import LivePlot
@@ -17,6 +16,8 @@ from pages.ui.tracks import source_tracks
 from ubss_core.base.arrays import Array
 from ubss_core.nullspace.ggd import MAX_BETA, Ggd
 from ubss_core.nullspace.paper_2009 import LEARNING
+from ubss_core.plots import learn as figures
+from ubss_core.plots.views.learning import marginals as marginals_of
 from ubss_core.scenes.arguments import run_key
 from ubss_core.scenes.runs import Outcome, source_names
 from ubss_core.scenes.settings import Settings
@@ -124,7 +125,7 @@ def _step(settings: Settings, outcome: Outcome) -> None:
         score.metric("SIR at this step", decibels(then.scores.sir))
     marginals = learning.true_marginals(settings, state.uploads(), learned.unit) or remember(
         ("estimated marginals", run_key(settings)),
-        lambda: learning.marginals(settings, outcome.separation.sources, rate, learned.unit),
+        lambda: marginals_of(settings, outcome.separation.sources, rate, learned.unit),
     )
     plot(figures.densities(marginals, learned.at(step), outcome.names), "densities", height=250)
     whose = "true" if then.scores else "estimated"

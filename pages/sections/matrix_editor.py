@@ -3,7 +3,6 @@
 import numpy as np
 import streamlit as st
 
-from pages.figures.mix import directions
 from pages.sections import own_audio
 from pages.ui import controls, frame, state
 from pages.ui.grid import number_grid
@@ -13,6 +12,7 @@ from pages.ui.uploader import uploader
 from ubss_core.base.arrays import Array
 from ubss_core.base.errors import InputError
 from ubss_core.files import parse_matrix
+from ubss_core.plots.mix import directions
 from ubss_core.scenes.settings import Settings
 from ubss_core.signals.directions import closest_pair
 from ubss_core.studio import editing

@@ -1,11 +1,11 @@
 """Names and numbers on a page. What a user typed, or named a file, always stays plain text."""
 
-import html
 import math
 import re
 from collections.abc import Iterable, Sequence
 
 from ubss_core.plots.colours import COLOURS
+from ubss_core.plots.labels import for_plot as for_plot
 
 MAX_NAME = 60  # at four bytes a letter, still within a file name's 255
 
@@ -15,11 +15,6 @@ def for_markdown(text: str) -> str:
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
     # Links and icons are found after unescaping; a word joiner breaks them up unseen.
     return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped)
-
-
-def for_plot(text: str) -> str:
-    """Escaped for Plotly, which reads tags in names and titles."""
-    return html.escape(text, quote=False)
 
 
 def for_file_name(text: str) -> str:

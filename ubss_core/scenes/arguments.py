@@ -25,6 +25,11 @@ def estimate_key(settings: Settings) -> tuple[Any, ...]:
     return scene_key(settings), *estimator_arguments(settings).items()
 
 
+def model_key(settings: Settings) -> tuple[Any, ...]:
+    """Equal for settings that give a separator the same spatial model, true or estimated."""
+    return scene_key(settings) if uses_true_matrix(settings) else estimate_key(settings)
+
+
 def run_key(settings: Settings) -> tuple[Any, ...]:
     """Equal for settings that give the same separation."""
     matrix = tuple(estimator_arguments(settings).items()) if needs_estimate(settings) else None

@@ -20,6 +20,7 @@ MAX_REFLECTIONS = 100  # in a row. The image sources grow with its cube: this is
 NEAREST_SOURCE, NEAREST_MICROPHONE = 0.1, 0.001  # metres from a microphone
 ROUNDING = 1e-9  # metres
 PATTERN = 0.65  # a directional microphone's gain is this + (1 − this) × cos(angle): a wide cardioid
+LEAD_SAMPLES = 40  # a response starts this early, to hold the first half of its fractional-delay filter
 KEPT_RESPONSES = 32  # of single sources, so that moving one leaves the others' as they are
 
 Side = Annotated[float, Field(ge=1, le=50)]

@@ -13,8 +13,11 @@ from ubss_core.base.checks import as_mixtures
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.mixing.fit import check_fit
+from ubss_core.pipeline.request import aligned, checked
 from ubss_core.scenes.arguments import (
+    TRANSFORM_FIELDS,
     estimator_arguments,
+    fields,
     finds_its_own_mixing,
     needs_estimate,
     separator_arguments,
@@ -64,6 +67,9 @@ class Outcome:
         output = self.order[source]
         return self.separation.parts.image(output) if output >= 0 else np.zeros_like(self.scene.mixtures)
 
+    def heard(self, source: int) -> Array:
+        return as_heard(self.scene, self.separation.parts, self.scores, source)
+
     @property
     def warnings(self) -> tuple[str, ...]:
         if self.scene.room and isinstance(self.separation.spatial, Panned):
@@ -110,6 +116,13 @@ def in_room(sources: Array, sample_rate: int, settings: Settings) -> Scene:
     images = simulate(sources, sample_rate, settings.room)
     mixtures = add_noise(images.sum(axis=0), settings.snr_db, settings.seed)
     return Scene(mixtures, sample_rate, sources, images=images, room=settings.room)
+
+
+def in_step(settings: Settings, scene: Scene) -> Scene:
+    """A recording with its channels aligned, as the pipeline aligns them. Other scenes are in step."""
+    request = checked(scene.mixtures, scene.sample_rate, None, **fields(settings, *TRANSFORM_FIELDS, "seed"))
+    request = aligned(replace(request, fit=scene.fit), may_be_panned=settings.model == Panned.kind)
+    return replace(scene, mixtures=request.recording.mixtures, fit=request.fit)
 
 
 def estimate_matrix(settings: Settings, scene: Scene, progress: Progress = no_progress) -> MixingEstimate:
@@ -174,6 +187,14 @@ def scores_of(scene: Scene, found: Images) -> metrics.Scores | None:
     if scene.images is not None:
         return _room_scores(scene.images, np.array([found.image(i) for i in range(len(found))]))
     return None if scene.sources is None else metrics.score(scene.sources, found.sources)
+
+
+def as_heard(scene: Scene, found: Images, scores: metrics.Scores | None, source: int) -> Array:
+    """An estimate for a listener: its image (2, n) if the scene has two channels, and else in mono (n,)."""
+    if len(scene.mixtures) != 2:
+        return scores.matched[source] if scores else found.sources[source]
+    output = scores.order[source] if scores else source
+    return found.image(output) if output >= 0 else np.zeros_like(scene.mixtures)
 
 
 def _room_scores(truth: Array, found: Array) -> metrics.Scores:

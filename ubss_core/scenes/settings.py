@@ -95,6 +95,7 @@ class Settings(BaseModel):
     per_band: bool = False
     exponent_rule: Literal["auto", "kurtosis", "speech"] = "auto"
     modulus: bool = False
+    bins: Literal["tied", "alone", "repaired"] = "tied"  # how the clustering fits its frequency bins
 
     # The comparison of separators
     compared: tuple[Key, ...] = Field(default=COMPARED, min_length=1, max_length=40)

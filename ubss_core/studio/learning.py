@@ -1,61 +1,64 @@
-"""EM's result beside the sources that it describes (2009, Fig. 6)."""
+"""What Learn draws, cached, and the starts that it offers EM."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.nullspace import ggd
-from ubss_core.scenes.arguments import TRANSFORM_FIELDS, fields, scene_key, uses_true_matrix
-from ubss_core.scenes.runs import working_matrix
+from ubss_core.plots.views import clustering, learning, steps, whitening
+from ubss_core.scenes.arguments import TRANSFORM_FIELDS, fields, model_key, scene_key
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import Uploads
-from ubss_core.signals.stft import Samples, Stft, real_points
 from ubss_core.studio import stages
-from ubss_core.studio.cache import remember
+from ubss_core.studio.cache import remember, turn_at
 
-HISTOGRAM_BINS, HISTOGRAM_DEVIATIONS = 60, 4
+T = TypeVar("T")
+
 # Gaussian sources of unequal loudness are wrong enough to be heard, yet EM mends them in about five steps.
 FAR_BETA = 0.0
 FAR_VARIANCE_FACTORS = (4, 0.25, 2, 0.5, 3, 0.33, 1.5, 0.7)  # one for each possible source
 
 
-@dataclass(frozen=True)
-class Marginals:
-    """Sources' real points, on the scale that EM reports."""
-
-    fitted: ggd.Ggd  # fitted to them directly
-    centres: Array  # (M, bins)
-    densities: Array  # (M, bins)
-
-
-def marginals(settings: Settings, sources: Array, sample_rate: int, unit: float) -> Marginals:
-    """For sources (M, n) at the scale of the run's matrix, and EM's `unit`."""
-    stft = Stft.of(sample_rate, settings.window_ms, settings.overlap, settings.window)
-    points = real_points((stft if settings.domain == "stft" else Samples()).forward(sources)) / unit
-    fitted = ggd.fit(points)
-    reaches = HISTOGRAM_DEVIATIONS * np.sqrt(np.where(fitted.variance > 0, fitted.variance, 1))
-    counts = np.array(
-        [np.histogram(p, HISTOGRAM_BINS, (-r, r))[0] for p, r in zip(points, reaches, strict=True)]
-    )
-    widths = 2 * reaches[:, None] / HISTOGRAM_BINS
-    centres = (np.arange(HISTOGRAM_BINS) - (HISTOGRAM_BINS - 1) / 2) * widths
-    return Marginals(fitted, centres, counts / widths / points.shape[1])
-
-
-def true_marginals(settings: Settings, uploads: Uploads, unit: float) -> Marginals | None:
-    """None without ground truth."""
+def true_marginals(settings: Settings, uploads: Uploads, unit: float) -> learning.Marginals | None:
     scene = stages.build_scene(settings, uploads)
-    if scene.sources is None or scene.mixing is None:
-        return None
-    # An estimated matrix has unit columns, so its sources carry the true columns' lengths.
-    sources = scene.sources * (1 if settings.true_matrix else np.linalg.norm(scene.mixing, axis=0)[:, None])
     key = (*fields(settings, *TRANSFORM_FIELDS, "true_matrix").values(), unit)
     return remember(
-        ("marginals", scene_key(settings), key),
-        lambda: marginals(settings, sources, scene.sample_rate, unit),
+        ("marginals", scene_key(settings), key), lambda: learning.true_marginals(settings, scene, unit)
     )
+
+
+def clustering_steps(
+    settings: Settings, uploads: Uploads, progress: Progress = no_progress
+) -> clustering.Clustering:
+    scene, model = stages.scene_in_step(settings, uploads), stages.spatial_model(settings, uploads, progress)
+    return _in_turn(
+        ("clustering", model_key(settings), settings.bins),
+        partial(clustering.watch, scene, model, settings.bins),
+        progress,
+    )
+
+
+def network_steps(settings: Settings, uploads: Uploads, progress: Progress = no_progress) -> list[steps.Step]:
+    scene, model = stages.scene_in_step(settings, uploads), stages.spatial_model(settings, uploads, progress)
+    return _in_turn(("network", model_key(settings)), partial(steps.of_network, scene, model), progress)
+
+
+def unmixing(settings: Settings, uploads: Uploads) -> whitening.Unmixing:
+    scene = stages.scene_in_step(settings, uploads)
+    key = ("unmixing", scene_key(settings), settings.model, settings.count)
+    return remember(key, lambda: whitening.unmixing_of(scene, settings.count, settings.seed))
+
+
+def _in_turn(key: Hashable, work: Callable[[Progress], T], progress: Progress) -> T:
+    def compute() -> T:
+        with turn_at(stages.WORKERS, progress):
+            return work(progress)
+
+    return remember(key, compute, progress)
 
 
 def frozen_at(settings: Settings, model: ggd.Ggd) -> Settings:
@@ -72,8 +75,7 @@ def random_start(variance: Array, rng: np.random.Generator) -> ggd.Ggd:
 def from_far(settings: Settings, uploads: Uploads, progress: Progress = no_progress) -> Settings:
     """With a start that leaves EM something to learn. The library's own is already good for audio."""
     scene = stages.build_scene(settings, uploads)
-    estimate = None if uses_true_matrix(settings) else stages.estimate_matrix(settings, uploads, progress)
-    matrix = working_matrix(scene, estimate)
+    matrix = stages.spatial_model(settings, uploads, progress)
     typical = 1.0  # EM reports spectra on the scale at which the sources' mean variance is 1
     if settings.domain == "time":  # the variance with which equal sources would give the channels' power
         typical = scene.mixtures.var(axis=1).sum() / np.sum(matrix**2)

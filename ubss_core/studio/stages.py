@@ -9,7 +9,7 @@ from ubss_core.base.progress import Progress, no_progress, part_of
 from ubss_core.experiments.sweeps import Figures, figures_of
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.scenes import runs
-from ubss_core.scenes.arguments import estimate_key, needs_estimate, run_key, scene_key
+from ubss_core.scenes.arguments import estimate_key, needs_estimate, run_key, scene_key, uses_true_matrix
 from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene
 from ubss_core.scenes.settings import Settings
@@ -25,6 +25,14 @@ def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
     return remember(("scene", scene_key(settings)), lambda: runs.build_scene(settings, uploads))
 
 
+def scene_in_step(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
+    """The scene as the estimator sees it."""
+    scene = build_scene(settings, uploads)
+    if not (scene.fit and scene.fit.offsets):
+        return scene
+    return remember(("in step", scene_key(settings), settings.model), lambda: runs.in_step(settings, scene))
+
+
 def estimate_matrix(
     settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress
 ) -> MixingEstimate:
@@ -33,6 +41,12 @@ def estimate_matrix(
     return remember(
         ("matrix", estimate_key(settings)), lambda: runs.estimate_matrix(settings, scene, progress), progress
     )
+
+
+def spatial_model(settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress) -> Any:
+    """The matrix or the `Delayed` that a separator is given."""
+    estimate = None if uses_true_matrix(settings) else estimate_matrix(settings, uploads, progress)
+    return runs.working_matrix(build_scene(settings, uploads), estimate)
 
 
 def run(

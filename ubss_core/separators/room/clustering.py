@@ -8,6 +8,9 @@ EM fits each bin's B. Two things tie the bins together, so that a source has the
 each starts from the sources' delays, and a frame's class weights come from the neighbouring bins.
 """
 
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
@@ -28,41 +31,96 @@ WIDEST_HZ, NARROWEST_HZ = 2000, 400  # the neighbourhood that sets class weights
 LEAST_WEIGHT = 0.01  # lets a source win a point in a frame where its neighbours are silent
 
 
+@dataclass(frozen=True)
+class Points:
+    """A mixture's TF points, whitened. That magnifies the little in which close microphones differ."""
+
+    whitened: Array  # (bins, m, frames)
+    whiten: Array  # (bins, m, m)
+    colour: Array  # its inverse
+    powers: Array  # (bins, 1, frames)
+    directions: Array  # the packed z zᴴ, (bins, m², frames)
+    audible: Array  # (bins, 1, frames), near 0 for silence and else near 1
+
+    @classmethod
+    def of(cls, mixtures: Array) -> "Points":
+        amplitudes = np.sqrt(power(mixtures).sum(axis=1) + SILENCE)
+        spread = hermitian.weighted_covariance(mixtures, 1 / amplitudes)
+        whiten, colour = hermitian.whitening(hermitian.normalised(spread, WHITENING_FLOOR))
+        points = whiten @ mixtures
+        powers = power(points).sum(axis=1, keepdims=True) + SILENCE
+        audible = powers / (powers + FAINT * powers.mean(axis=2, keepdims=True))
+        return cls(points, whiten, colour, powers, hermitian.packed_outer(points) / powers, audible)
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """The fit after an E-step."""
+
+    shapes: Array  # B, (bins, M, m, m)
+    posteriors: Array  # the masks, (bins, M, frames)
+    distances: Array  # zᴴ B⁻¹ z, (bins, M, frames)
+
+    @classmethod
+    def along(cls, points: Points, columns: Array) -> "Clusters":
+        """A start around one direction for each source in each bin, (bins, m, M) in whitened channels."""
+        each = columns.mT[..., None]
+        shapes = hermitian.normalised(each @ hermitian.adjoint(each), START_WIDTH)
+        return cls(shapes, *class_posteriors(points.directions, shapes))
+
+    def refitted(self, points: Points, weights: Array) -> "Clusters":
+        """One round of EM, with these class weights."""
+        shares = self.posteriors * points.audible / self.distances
+        shapes = hermitian.normalised(hermitian.unpacked(shares @ points.directions.mT), LOADING)  # M-step
+        return Clusters(shapes, *class_posteriors(points.directions, shapes, weights))
+
+    def images(self, points: Points) -> Array:
+        """By the Wiener filter, (bins, M, m, frames)."""
+        # Each source's most likely variance, times its chance
+        variances = self.posteriors * self.distances * points.powers / self.shapes.shape[-1]
+        return points.colour[:, None] @ RoomFilter.of(self.shapes, variances).images(points.whitened)
+
+
+Fit = Callable[[Points, RoomModel, Array, int], Iterator[Clusters]]
+
+
+def tied_fit(points: Points, room: RoomModel, hertz: Array, rounds: int) -> Iterator[Clusters]:
+    """The start, then the fit after each round. The bins lie at `hertz`."""
+    clusters = Clusters.along(points, points.whiten @ room.matrices(hertz).astype(points.whiten.dtype))
+    yield clusters
+    for width_hz in np.geomspace(WIDEST_HZ, NARROWEST_HZ, rounds):
+        weights = neighbours_mean(clusters.posteriors, round(width_hz / (hertz[1] - hertz[0])))
+        clusters = clusters.refitted(points, weights + LEAST_WEIGHT)
+        yield clusters
+
+
 def clustered_images(
-    mixtures: Array, room: RoomModel, hertz: Array, rounds: int, progress: Progress = no_progress
+    mixtures: Array,
+    room: RoomModel,
+    hertz: Array,
+    rounds: int,
+    progress: Progress = no_progress,
+    fit: Fit = tied_fit,
 ) -> Array:
     """Mixtures (bins, m, frames), whose bins lie at `hertz`, -> images (bins, M, m, frames)."""
-    m = mixtures.shape[1]
-    # Close microphones hear nearly the same thing. Whitening magnifies what differs.
-    amplitudes = np.sqrt(power(mixtures).sum(axis=1) + SILENCE)
-    spread = hermitian.weighted_covariance(mixtures, 1 / amplitudes)
-    whiten, colour = hermitian.whitening(hermitian.normalised(spread, WHITENING_FLOOR))
-    points = whiten @ mixtures
-    powers = power(points).sum(axis=1, keepdims=True) + SILENCE
-    directions = hermitian.packed_outer(points) / powers
-    audible = powers / (powers + FAINT * powers.mean(axis=2, keepdims=True))
-
-    columns = (whiten @ room.matrices(hertz).astype(whiten.dtype)).mT[..., None]
-    shapes = hermitian.normalised(columns @ hermitian.adjoint(columns), START_WIDTH)
-    posteriors, distances = class_posteriors(directions, shapes)
-    for done, width_hz in enumerate(np.geomspace(WIDEST_HZ, NARROWEST_HZ, rounds), 1):
-        sums = hermitian.unpacked((posteriors * audible / distances) @ directions.mT)  # the M-step
-        shapes = hermitian.normalised(sums, LOADING)
-        weights = neighbours_mean(posteriors, round(width_hz / (hertz[1] - hertz[0]))) + LEAST_WEIGHT
-        posteriors, distances = class_posteriors(directions, shapes, weights)
-        progress(done / rounds)
-
-    variances = posteriors * distances * powers / m  # each source's most likely variance, times its chance
-    return colour[:, None] @ RoomFilter.of(shapes, variances).images(points)
+    points = Points.of(mixtures)
+    for done, clusters in enumerate(fit(points, room, hertz, rounds)):  # noqa: B007
+        progress(done / max(rounds, 1))
+    return clusters.images(points)
 
 
 def clustered_signals(
-    mixtures: Array, stft: Stft, hertz: Array, room: RoomModel, rounds: int, progress: Progress = no_progress
+    mixtures: Array,
+    stft: Stft,
+    hertz: Array,
+    room: RoomModel,
+    rounds: int,
+    progress: Progress = no_progress,
+    fit: Fit = tied_fit,
 ) -> Array:
     """The same for signals: (m, k) -> (M, m, k)."""
-    return inverse(
-        stft, clustered_images(forward(stft, mixtures), room, hertz, rounds, progress), mixtures.shape[1]
-    )
+    images = clustered_images(forward(stft, mixtures), room, hertz, rounds, progress, fit)
+    return inverse(stft, images, mixtures.shape[1])
 
 
 def class_posteriors(directions: Array, shapes: Array, weights: Array | float = 1.0) -> tuple[Array, Array]:

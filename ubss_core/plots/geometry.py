@@ -4,7 +4,7 @@ import numpy as np
 
 from ubss_core.plots.colours import COLOURS, NEUTRAL, method_colour
 from ubss_core.plots.figures import Figure, axis, figure
-from ubss_core.studio.geometry import Line
+from ubss_core.plots.views.geometry import Line
 
 # Each answer's label, the method that gives it, and a symbol that 2-D and 3-D plots both have
 ANSWERS = {

@@ -2,7 +2,10 @@
 
 from ubss_core.plots.colours import method_colour
 from ubss_core.plots.figures import Figure
+from ubss_core.plots.labels import for_plot
 from ubss_core.scenes.runs import Outcome
+
+MEASURES = {"SIR": "SIR (eq. 28)", "SDR": "Image SDR"}
 
 
 def bars(outcomes: dict[str, Outcome]) -> Figure:
@@ -13,11 +16,13 @@ def bars(outcomes: dict[str, Outcome]) -> Figure:
     trace = {
         "type": "bar",
         "orientation": "h",
-        "y": names,
+        "y": list(map(for_plot, names)),
         "x": [values[name] for name in names],
         "marker": {"color": list(map(method_colour, names))},
         "texttemplate": "%{x:.1f} dB" if scored else "%{x:.2f} s",
         "hoverinfo": "skip",
     }
-    title = "SIR (eq. 28): more is better" if scored else "Time taken (no ground truth to score against)"
+    title = "Time taken (no ground truth to score against)"
+    if scored:
+        title = f"{MEASURES[next(iter(outcomes.values())).scene.measure]}: more is better"
     return {"data": [trace], "layout": {"title": {"text": title}, "yaxis": {"ticksuffix": " "}}}

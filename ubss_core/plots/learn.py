@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pages.ui.text import for_plot
 from ubss_core.nullspace.ggd import Ggd
 from ubss_core.plots.colours import COLOURS, NEUTRAL
 from ubss_core.plots.figures import Figure
+from ubss_core.plots.labels import for_plot
+from ubss_core.plots.views.learning import Marginals
 from ubss_core.separators.ggd_mmse import Learned
-from ubss_core.studio.learning import Marginals
 
 NAMED_SHAPES = {-0.95: "nearly uniform", 0: "Gaussian", 1: "Laplace"}
 

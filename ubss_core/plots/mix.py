@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pages.ui.text import for_plot
 from ubss_core.base.arrays import Array
 from ubss_core.plots.colours import COLOURS, NEUTRAL
 from ubss_core.plots.figures import Figure
+from ubss_core.plots.labels import for_plot
 from ubss_core.signals.directions import unit_columns
 
 GRID = {"gridcolor": NEUTRAL, "showgrid": False, "zerolinecolor": NEUTRAL}

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from pages.ui.text import for_plot
 from ubss_core.base.arrays import Array
-from ubss_core.plots.colours import COLOURS, NEUTRAL, method_colour
+from ubss_core.plots.colours import COLOURS, NEUTRAL, method_colour, owner_palette
 from ubss_core.plots.figures import Figure
+from ubss_core.plots.labels import for_plot
+from ubss_core.plots.views.detection import Detection
 from ubss_core.signals.directions import unit_columns
-from ubss_core.studio.detection import Detection
 
 ACCENT = method_colour("ssd")
 EYE = {"x": 0.65, "y": 0.72, "z": 0.9}
@@ -161,6 +161,4 @@ def _shades(found: Detection, chosen: Array) -> Array:
 
 
 def _palette(found: Detection) -> dict[str, Any]:
-    colours = [ACCENT if found.owners is None else NEUTRAL, *COLOURS]
-    scale = [[i / len(COLOURS), colour] for i, colour in enumerate(colours)]
-    return {"colorscale": scale, "cmin": 0, "cmax": len(COLOURS)}
+    return owner_palette(ACCENT if found.owners is None else NEUTRAL)

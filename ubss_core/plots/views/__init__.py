@@ -1,0 +1,1 @@
+"""What the figures draw, computed from a scene. The app caches these; `ubss.plots` computes them afresh."""
