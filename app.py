@@ -44,9 +44,13 @@ def main() -> None:
     # The numerics load with the first visit, not before the server is up.
     from pages.sections import missing_audio, pinned
     from pages.ui import frame, state, warm_up
+    from ubss_core.plugins.loading import refresh
 
+    broken_plugins = refresh()
     state.start(page.url_path, link, linked_page)
     with frame.around(page):
+        if broken_plugins:
+            frame.warn(broken_plugins)
         if page.title in WITHOUT_SCENE:
             page.run()
         elif missing_audio.missing():

@@ -6,6 +6,7 @@ from scipy import signal
 
 import ubss_core as ubss
 from ubss_core.plots import detect as figures
+from ubss_core.plots.views.detection import SHOWN
 from ubss_core.scenes.uploads import Upload
 from ubss_core.studio import detection, stages
 
@@ -33,7 +34,7 @@ def test_every_frame_of_the_sweep_is_a_fair_sample_of_what_its_epsilon_picks():
     assert counts == sorted(counts, reverse=True) and counts[0] > 50 * counts[-1]
     for frame, count in enumerate(counts):
         drawn = np.sum((trace["first"] <= frame) & (frame <= trace["last"]))
-        assert drawn / 2 == pytest.approx(min(count, detection.SHOWN), rel=0.1)
+        assert drawn / 2 == pytest.approx(min(count, SHOWN), rel=0.1)
 
 
 def test_a_recording_with_a_dead_channel_is_drawn_without_ground_truth(speech):

@@ -22,7 +22,8 @@ def scene_key(settings: Settings) -> tuple[Any, ...]:
 
 def estimate_key(settings: Settings) -> tuple[Any, ...]:
     """Equal for settings that give the same blind estimate of the matrix."""
-    return scene_key(settings), *estimator_arguments(settings).items()
+    revision = MIXING_METHODS[settings.mixing_method].revision  # changes when a plug-in is edited
+    return scene_key(settings), revision, *estimator_arguments(settings).items()
 
 
 def model_key(settings: Settings) -> tuple[Any, ...]:
@@ -32,8 +33,9 @@ def model_key(settings: Settings) -> tuple[Any, ...]:
 
 def run_key(settings: Settings) -> tuple[Any, ...]:
     """Equal for settings that give the same separation."""
-    matrix = tuple(estimator_arguments(settings).items()) if needs_estimate(settings) else None
-    return scene_key(settings), matrix, tuple(separator_arguments(settings).items())
+    matrix = estimate_key(settings) if needs_estimate(settings) else None
+    revision = SEPARATORS[settings.method].revision
+    return scene_key(settings), matrix, revision, tuple(separator_arguments(settings).items())
 
 
 def uses_true_matrix(settings: Settings) -> bool:
