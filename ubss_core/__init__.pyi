@@ -1,5 +1,7 @@
 from . import listening as listening
 from .base.errors import InputError as InputError
+from .evaluation.evaluating import evaluate as evaluate
+from .evaluation.result import Evaluation as Evaluation
 from .experiments.papers import EXPERIMENTS as EXPERIMENTS
 from .experiments.papers import reproduce as reproduce
 from .experiments.sweeps import sweep as sweep

@@ -14,6 +14,7 @@ import click
 
 from ubss_core.base.errors import InputError
 from ubss_core.base.paths import APP_ROOT
+from ubss_core.cli.common import plugin_option
 
 data_dir_option = click.option(
     "--data-dir",
@@ -27,6 +28,7 @@ data_dir_option = click.option(
 @click.option("--no-browser", is_flag=True, help="Don't open a browser.")
 @click.option("--share", is_flag=True, help="Serve the local network too, for a class.")
 @data_dir_option
+@plugin_option
 def command(port: int, no_browser: bool, share: bool, data_dir: Path | None) -> None:
     """Start the app, for this computer only unless you share it."""
     from ubss_core.listening.store import DATA_DIR_VARIABLE

@@ -4,9 +4,7 @@ from pathlib import Path
 
 import click
 
-from ubss_core.cli.common import OUTPUT_FOLDER, overwrite_option, progress_bar, seed_option
-
-jobs_option = click.option("--jobs", type=click.IntRange(1), help="Runs at once.  [default: one a core]")
+from ubss_core.cli.common import OUTPUT_FOLDER, jobs_option, overwrite_option, progress_bar, seed_option
 
 
 @click.command("reproduce")

@@ -8,27 +8,10 @@ from warnings import catch_warnings
 import click
 
 from ubss_core.base.errors import InputError
-from ubss_core.cli.common import progress_bar, warn
-
-LISTS = ("--reference", "--estimate")
+from ubss_core.cli.common import WithLists, progress_bar, warn
 
 
-class WithLists(click.Command):
-    """Lets one option take several files, as in `--reference a.wav b.wav`, which click itself can't."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        spelled_out: list[str] = []
-        option = ""
-        for argument in args:
-            if argument.startswith("-"):
-                option = argument.partition("=")[0]
-            elif option in LISTS and spelled_out[-1] != option:
-                spelled_out.append(option)
-            spelled_out.append(argument)
-        return super().parse_args(ctx, spelled_out)
-
-
-@click.command("score", cls=WithLists)
+@click.command("score", cls=WithLists, lists=("--reference", "--estimate"))
 @click.option(
     "--reference", multiple=True, required=True, metavar="FILE...", help="True sources or demo clips."
 )

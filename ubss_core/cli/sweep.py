@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from ubss_core.base.errors import InputError
-from ubss_core.cli.common import OUTPUT_FILE, overwrite_option, progress_bar, scene_option
-from ubss_core.cli.reproduce import jobs_option
+from ubss_core.cli.common import OUTPUT_FILE, jobs_option, overwrite_option, progress_bar, scene_option
 
 
 @click.command("sweep")

@@ -6,7 +6,7 @@ from html import escape
 
 from ubss_core.experiments.base import Reproduction
 from ubss_core.experiments.claims import RULES, Claim
-from ubss_core.plots.figures import Figure, height_of
+from ubss_core.plots.page import drawn, whole_page
 
 PAPERS = (
     "S. Kim and C. D. Yoo, “Underdetermined blind source separation based on subspace representation”, IEEE "
@@ -35,27 +35,10 @@ CLAIMS_STYLE = """
 }
 """
 STYLE = """
-body { max-width: 75rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.5 system-ui, sans-serif; }
-h2 { margin: 3rem 0 .25rem; line-height: 1.25; }
-small, .aside { color: #566073; }
 nav { display: grid; grid-template-columns: auto 1fr; gap: .2rem 1rem; }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(28rem, 100%), 1fr)); }
 .figures > div { min-width: 0; padding: .5rem; }
 """
-# The policy makes the browser refuse any request, whatever Plotly might try.
-POLICY = (
-    "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; "
-    "style-src 'unsafe-inline'; img-src data: blob:"
-)
-AXIS = {"gridcolor": "#e3e6ec", "zerolinecolor": "#b5bcc9", "automargin": True}
-LOOK = {
-    "font": {"size": 14},
-    "margin": {"l": 10, "r": 10, "t": 44, "b": 10},
-    "title": {"x": 0, "xref": "paper", "font": {"size": 15}},
-    "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
-    "xaxis": AXIS,
-    "yaxis": AXIS,
-}
 
 
 def report_files(results: Sequence[Reproduction]) -> dict[str, str]:
@@ -102,23 +85,15 @@ def _badge(claim: Claim) -> str:
 
 
 def report_html(results: Sequence[Reproduction]) -> str:
-    from plotly.offline import get_plotlyjs
-
     contents = "".join(
         f'<a href="#{r.experiment.name}">{r.experiment.name}</a>'
         f"<span>{escape(r.experiment.title)} <small>({tally([r])})</small></span>"
         for r in results
     )
-    return f"""<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{POLICY}"><link rel="icon" href="data:,">
-<title>Kim &amp; Yoo, rerun</title><style>{STYLE}{CLAIMS_STYLE}</style>
-<script>{get_plotlyjs()}</script></head>
-<body><h1>Kim &amp; Yoo, rerun</h1>
-<p>Claims: {tally(results)}.</p><nav>{contents}</nav>
+    body = f"""<p>Claims: {tally(results)}.</p><nav>{contents}</nav>
 <p class="aside">{escape(PAPERS)} {escape(NO_CURVES)}</p><p class="aside">{escape(RULES)}</p>
-{"".join(map(_section, results))}</body></html>"""
+{"".join(map(_section, results))}"""
+    return whole_page("Kim & Yoo, rerun", STYLE + CLAIMS_STYLE, body)
 
 
 def _section(result: Reproduction) -> str:
@@ -126,15 +101,4 @@ def _section(result: Reproduction) -> str:
     notes = "".join(f"<p><b>{heading}.</b> {escape(text)}</p>" for heading, text in result.notes.items())
     return f"""<section id="{experiment.name}"><h2>{experiment.name}: {escape(experiment.title)}</h2>
 <p class="aside">{result.extent}</p>{claims_html(result)}
-<div class="figures">{"".join(map(_drawn, result.figures))}</div>{notes}</section>"""
-
-
-def _drawn(figure: Figure) -> str:
-    from plotly.io import to_html
-
-    styled = figure | {"layout": figure["layout"] | {"template": {"layout": LOOK}}}
-    config = {"displayModeBar": False, "showSendToCloud": False}
-    height = f"{height_of(figure) + 30}px"
-    return to_html(
-        styled, config, include_plotlyjs=False, full_html=False, default_height=height, validate=False
-    )
+<div class="figures">{"".join(map(drawn, result.figures))}</div>{notes}</section>"""

@@ -29,6 +29,7 @@ class Header:
     format: str
     codec: str
     n_channels: int
+    sample_rate: int
     stated_seconds: float | None
 
     @property
@@ -48,7 +49,7 @@ def read_header(file: IO[bytes], name: str) -> Header:
             raise InputError(unreadable)
         rate, n_channels = codec.sample_rate, codec.layout.nb_channels
         stated = containers.stated_seconds(file, container, stream)
-        header = Header(container.format.name, codec.name, n_channels, stated)
+        header = Header(container.format.name, codec.name, n_channels, rate, stated)
     limits.check_extent(max(round((header.stated_seconds or 0) * rate), 1), rate, name)
     limits.check_channels(max(n_channels, limits.MIN_CHANNELS), name)
     return header

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from ubss_core.base.arrays import Array
+from ubss_core.base.significance import holm
 from ubss_core.listening.protocol import REFERENCE, RESERVED, Design, Response, finishers
 
 RESAMPLES = 9999
@@ -61,15 +62,6 @@ class AbxScore:
     interval: tuple[float, float]  # 95 % for the share correct, Clopper-Pearson
     p: float  # exact and one-sided, against guessing
     corrected_p: float
-
-
-def holm(p_values: ArrayLike) -> Array:
-    """Holm's step-down correction, (tests,) -> (tests,). It holds the chance of any false finding."""
-    p = np.asarray(p_values, dtype=float)
-    order = np.argsort(p)
-    corrected = np.empty_like(p)
-    corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(corrected, 1)
 
 
 def quartiles(scores: ArrayLike) -> tuple[float, float, float]:

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterator, Sequence
 from io import StringIO
 
+from ubss_core.files.tables import as_cell
 from ubss_core.listening.protocol import Design, Response
 from ubss_core.listening.store import StoredTest
 
@@ -25,12 +26,6 @@ def ratings_csv(test: StoredTest, responses: Sequence[Response]) -> str:
             cells = (test.code, response.pseudonym, *row, answer.milliseconds, answer.comment)
             writer.writerow(map(as_cell, cells))
     return file.getvalue()
-
-
-def as_cell(value: str | int) -> str | int:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    risky = isinstance(value, str) and value.lstrip().startswith(tuple("=+-@＝＋－＠"))
-    return f"'{value}" if risky else value
 
 
 def _mushra_rows(design: Design, response: Response) -> Iterator[Row]:

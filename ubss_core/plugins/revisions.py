@@ -51,7 +51,11 @@ def revision_of(method: Method) -> str:
         return method.revision
     function = method.function.func if isinstance(method.function, partial) else method.function
     path = Path(getattr(inspect.getmodule(function), "__file__", None) or "")
+    # A module's function is pickled by name, and its file may be newer than what was imported.
+    code = getattr(function, "__code__", None)
+    running = code and (code.co_code, [value for value in code.co_consts if isinstance(value, int | float)])
     try:
-        return digest_of(source_files(path) if path.is_file() else [], cloudpickle.dumps(method.function))
+        held = cloudpickle.dumps(method.function) + repr(running).encode()
+        return digest_of(source_files(path) if path.is_file() else [], held)
     except Exception:  # what can't be pickled can't be recognised later either
         return uuid4().hex
