@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.figures import explore as figures
 from pages.sections import sweep_form
 from pages.sections.sweeping import Sweeping, sweeping
 from pages.ui import frame, state, view
@@ -14,13 +13,15 @@ from pages.ui.plot import plot
 from pages.ui.text import decibels, for_markdown
 from pages.ui.tracks import channel_tracks, source_tracks
 from ubss_core.base.errors import InputError
-from ubss_core.experiments.axes import AXES
+from ubss_core.experiments import sweep_figures as figures
+from ubss_core.experiments.axes import AXES, ESTIMATOR, written
 from ubss_core.experiments.base import Row
 from ubss_core.experiments.sweeps import Sweep
-from ubss_core.scenes.arguments import run_key
+from ubss_core.files.tables import as_csv
+from ubss_core.scenes.arguments import run_key, uses_true_matrix
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import gather
-from ubss_core.studio import snippets
+from ubss_core.studio.sweep_snippet import sweep_snippet
 from ubss_core.studio.visit import Shown, Visit
 
 REDRAW_SECONDS = 0.5
@@ -32,7 +33,8 @@ def pick(plan: Sweep, clicked: dict[str, Any]) -> None:
 
 
 def in_link(plan: Sweep, point: Row) -> str:
-    return ",".join([point["method"], *(f"{name}:{float(point[name])}" for name in plan.names)])
+    places = (f"{name}:{point[name] if name == ESTIMATOR else float(point[name])}" for name in plan.names)
+    return ",".join([point["method"], *places])
 
 
 def picked_point(plan: Sweep) -> Row | None:
@@ -49,6 +51,16 @@ def failures(table: pd.DataFrame) -> list[str]:
     return [f"{len(errors)} of {len(table)} runs failed; the CSV has each reason. The commonest: {commonest}"]
 
 
+def given(plan: Sweep) -> str:
+    """What the methods are given, as the end of a sentence."""
+    model = "delays" if plan.settings.model == "delayed" else "matrix"
+    if ESTIMATOR in plan.names:
+        return ""
+    if uses_true_matrix(plan.settings):
+        return f", with the true {model}"
+    return f", with the {model} from `{plan.settings.mixing_method}`"
+
+
 def results(job: Sweeping, was_busy: bool, visit_before: Visit) -> None:
     job.watch()
     if state.visit() != visit_before or job.busy != was_busy:
@@ -60,8 +72,8 @@ def results(job: Sweeping, was_busy: bool, visit_before: Visit) -> None:
             st.radio,
             "measure",
             "Show",
-            list(figures.MEASURES),
-            "sir_db",
+            [name for name in figures.MEASURES if name in table],
+            plan.score,
             format_func=figures.MEASURES.get,
             horizontal=True,
             label_visibility="collapsed",
@@ -73,7 +85,7 @@ def results(job: Sweeping, was_busy: bool, visit_before: Visit) -> None:
             st.button("Go on", icon=":material/play_arrow:", on_click=job.stopped.clear)
         st.download_button(
             "CSV",
-            table.to_csv(index=False),
+            as_csv(table),
             "sweep.csv",
             "text/csv",
             on_click="ignore",
@@ -94,14 +106,11 @@ def results(job: Sweeping, was_busy: bool, visit_before: Visit) -> None:
                     on_pick=lambda clicked: pick(plan, clicked),
                 )
     frame.warn(failures(table))
-    matrix = (
-        "the true matrix" if plan.settings.true_matrix else f"the matrix from `{plan.settings.mixing_method}`"
-    )
     doubted = int((table["warning"] != "").sum())
     st.caption(
-        f"**Click a point to hear it.** Means over seeds, with {matrix}."
+        f"**Click a point to hear it.** Means over seeds{given(plan)}."
         + (" Bars are 95% intervals." if len(plan.vary) == 1 and len(plan.seeds) > 1 else "")
-        + (f" In {doubted} runs the estimator doubted its matrix; the CSV says why." if doubted else "")
+        + (f" In {doubted} runs there was a warning; the CSV has it." if doubted else "")
     )
 
 
@@ -110,10 +119,13 @@ def listen(plan: Sweep, point: Row) -> None:
     state.declare(Shown(settings))
     outcome = frame.outcome(settings)
     assert outcome.scores is not None
-    where = for_markdown(", ".join(f"{AXES[name].label} = {point[name]:g}" for name in plan.names))
+    where = for_markdown(", ".join(f"{AXES[name].label} = {written(point[name])}" for name in plan.names))
     with st.container(horizontal=True, vertical_alignment="center"):
         score = decibels(outcome.scores.sir)
-        st.markdown(f"**`{settings.method}` at {where}**, first seed: SIR {score}", width="stretch")
+        st.markdown(
+            f"**`{settings.method}` at {where}**, first seed: {outcome.scene.measure} {score}",
+            width="stretch",
+        )
         in_use = settings == state.settings()
         st.button("Use these settings on all pages", on_click=state.load, args=(settings,), disabled=in_use)
     tracks = [*source_tracks(outcome, group="Estimates"), *channel_tracks(outcome.scene, "Mixtures")]
@@ -134,10 +146,12 @@ except InputError as error:
     sweeping(None, {})
     picture.error(for_markdown(str(error)))
 else:
+    if plan.settings.kind != settings.kind:
+        picture.info("Your scene has a matrix, so this puts its sources in a room. Mix can set up your own.")
     job = sweeping(plan, gather(settings.sources, state.uploads()))
     assert job is not None
     job.watch()
-    frame.show_code(snippets.sweep(plan))
+    frame.show_code(sweep_snippet(plan))
     with picture:
         st.fragment(results, run_every=REDRAW_SECONDS if job.busy else None)(job, job.busy, state.visit())
         if point := picked_point(plan):

@@ -4,7 +4,7 @@ from .evaluation.evaluating import evaluate as evaluate
 from .evaluation.result import Evaluation as Evaluation
 from .experiments.papers import EXPERIMENTS as EXPERIMENTS
 from .experiments.papers import reproduce as reproduce
-from .experiments.sweeps import sweep as sweep
+from .experiments.sweeping import sweep as sweep
 from .files import read_audio as read_audio
 from .files import read_matrix as read_matrix
 from .files import write_wav as write_wav

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from pages.listening import figures, manage
-from pages.listening.figures import label
+from pages.listening import manage
 from pages.ui.plot import plot
 from pages.ui.text import for_markdown
-from ubss_core.listening import analysis
+from ubss_core.listening import analysis, figures
 from ubss_core.listening.export import ratings_csv
+from ubss_core.listening.figures import label
 from ubss_core.listening.guessing import ALPHA
 from ubss_core.listening.protocol import KINDS, REFERENCE, Design, Excerpt, Response
 from ubss_core.listening.screening import exclusions

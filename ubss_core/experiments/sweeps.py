@@ -15,23 +15,26 @@ from cachetools import LRUCache, cached
 
 from ubss_core import metrics
 from ubss_core.base.errors import InputError
-from ubss_core.base.progress import Progress, no_progress
-from ubss_core.experiments.axes import AXES, MAX_VALUES, look_up_axis, set_on
+from ubss_core.experiments.axes import AXES, ESTIMATOR, MAX_VALUES, Value, look_up_axis, set_on
 from ubss_core.experiments.base import Row
 from ubss_core.experiments.orders import column_order
-from ubss_core.experiments.runner import in_parallel
-from ubss_core.methods import MIXING_METHODS, SEPARATORS
+from ubss_core.experiments.runner import CRASH, in_parallel
+from ubss_core.methods import BEST_ROOM_MIXING_METHOD, MIXING_METHODS, SEPARATORS, look_up
 from ubss_core.mixing.base import MixingEstimate
+from ubss_core.plugins.carrying import Packed, in_the_tables
 from ubss_core.scenes import runs
 from ubss_core.scenes.arguments import (
     estimate_key,
     estimator_arguments,
+    needs_estimate,
+    scene_key,
     separator_arguments,
-    uses_true_matrix,
 )
+from ubss_core.scenes.layouts import LAYOUTS
 from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene
 from ubss_core.scenes.settings import Settings
+from ubss_core.scenes.suiting import with_method
 from ubss_core.scenes.uploads import NO_UPLOADS, Uploads, gather
 
 MAX_RUNS = 2000
@@ -40,8 +43,8 @@ MAX_RUNS = 2000
 class Figures(NamedTuple):
     """What a sweep keeps of one run."""
 
-    sir_db: float
-    mixing_error: float
+    score_db: float  # in the scene's measure
+    mixing_error: float  # NaN in a room
     seconds: float
     warning: str = ""
     error: str = ""
@@ -51,20 +54,30 @@ Measure = Callable[[Settings, Uploads], Figures]
 
 
 def figures_of(outcome: Outcome) -> Figures:
-    assert outcome.scores is not None and outcome.scene.mixing is not None
-    error = metrics.mixing_error(outcome.scene.mixing, outcome.separation.mixing)
+    assert outcome.scores is not None
+    truth = outcome.scene.mixing
+    error = np.nan if truth is None else metrics.mixing_error(truth, outcome.separation.mixing)
     return Figures(outcome.scores.sir, error, outcome.seconds, " ".join(outcome.warnings))
 
 
 def _measured(settings: Settings, uploads: Uploads) -> Figures:
-    scene = runs.build_scene(settings, uploads)
-    estimate = None if uses_true_matrix(settings) else _shared_estimate(settings, scene)
+    scene = _shared_scene(settings, uploads)
+    estimate = _shared_estimate(settings, scene) if needs_estimate(settings) else None
     return figures_of(runs.separate(settings, scene, estimate))
 
 
-@cached(LRUCache(1), key=lambda settings, scene: estimate_key(settings), lock=Lock())
+# The methods at one point run one after another, on one scene and one estimate.
+@cached(LRUCache(1), key=lambda settings, uploads: scene_key(settings), lock=Lock())
+def _shared_scene(settings: Settings, uploads: Uploads) -> Scene:
+    return runs.build_scene(settings, uploads)
+
+
+@cached(
+    LRUCache(1),
+    key=lambda settings, scene: (estimate_key(settings), MIXING_METHODS[settings.mixing_method]),
+    lock=Lock(),
+)
 def _shared_estimate(settings: Settings, scene: Scene) -> MixingEstimate:
-    """The methods at one point run one after another, on one matrix."""
     return runs.estimate_matrix(settings, scene)
 
 
@@ -73,15 +86,17 @@ class Sweep:
     """A checked plan. Make one with `Sweep.plan`."""
 
     settings: Settings
-    vary: tuple[tuple[str, tuple[float, ...]], ...]  # each axis's name and rising values
+    vary: tuple[tuple[str, tuple[Value, ...]], ...]  # each axis's name and values; numbers rise
     methods: tuple[str, ...]
     seeds: range
     shuffle: bool
+    revisions: tuple[str, ...]  # of the methods, so that a plan with edited code is another plan
+    own: tuple[Packed, ...] = ()  # the methods that another process must be handed
 
     @classmethod
     def plan(
         cls,
-        vary: Mapping[str, Iterable[float]],
+        vary: Mapping[str, Iterable[Value]],
         settings: Settings | None = None,
         methods: Sequence[str] | None = None,
         seeds: int = 3,
@@ -92,8 +107,6 @@ class Sweep:
         settings = settings or Settings()
         if settings.recording:
             raise InputError("A sweep scores against the true sources, which a recording lacks. Mix a scene.")
-        if settings.room:
-            raise InputError("A sweep varies a matrix scene, and this one is a room. Use a matrix.", "room")
         if len(vary) not in (1, 2):
             raise InputError(f"Vary one or two of {', '.join(AXES)}.", "vary")
         if not isinstance(seeds, int | np.integer) or seeds < 1:
@@ -108,10 +121,18 @@ class Sweep:
                 "vary",
             )
         settings.changed(seed=settings.seed + seeds - 1)
-        by_method = [settings.changed(method=name) for name in names]
+        estimators = dict(axes).get(ESTIMATOR, ())
+        kinds = [_with_methods(settings, name, one) for one in estimators or [None] for name in names]
         for name, values in axes:
-            _check_axis(name, values, by_method)
-        return cls(settings, axes, names, range(settings.seed, settings.seed + seeds), shuffle)
+            _check_axis(name, values, kinds)
+        rows = [SEPARATORS[name] for name in names] + [MIXING_METHODS[kind.mixing_method] for kind in kinds]
+        revisions = tuple(row.revision for row in rows)
+        return cls(settings, axes, names, range(settings.seed, settings.seed + seeds), shuffle, revisions)
+
+    @property
+    def score(self) -> str:
+        """The table's column for it: eq. 28's SIR, or in a room the mean image SDR."""
+        return "sdr_db" if self.settings.room else "sir_db"
 
     @property
     def names(self) -> list[str]:
@@ -125,14 +146,20 @@ class Sweep:
 
     def settings_at(self, point: Row) -> Settings:
         """The settings of one of `points`, or of a row of the table."""
-        settings = self.settings.changed(method=point["method"], seed=int(point["seed"]))
+        seeded = self.settings.changed(seed=int(point["seed"]))
+        settings = _with_methods(seeded, point["method"], point.get(ESTIMATOR))
         for name in AXES:
             if name in self.names:
-                settings = set_on(settings, name, float(point[name]))
-        if self.shuffle:
-            order = column_order(len(settings.sources), settings.seed - self.seeds.start, self.seeds.start)
-            settings = settings.changed(matrix=np.array(settings.matrix)[:, order])
-        return settings
+                settings = set_on(settings, name, point[name])
+        if not self.shuffle:
+            return settings
+        order = column_order(len(settings.sources), settings.seed - self.seeds.start, self.seeds.start)
+        if room := settings.room:
+            return settings.changed(room=room.changed(sources=np.array(room.sources)[order]))
+        return settings.changed(matrix=np.array(settings.matrix)[:, order])
+
+    def row(self, point: Row, figures: Figures) -> Row:
+        return point | {self.score: figures.score_db} | figures._asdict()
 
     def run(
         self,
@@ -144,42 +171,47 @@ class Sweep:
         """Yield the row of each of `points` as it is done. `running` is as for `in_parallel`."""
         own = gather(self.settings.sources, uploads)
         tasks = [partial(_row, self, point, own, measure) for point in points]
-        with closing(in_parallel(tasks, **running)) as results:
+
+        def crashed(position: int) -> Row:
+            return self.row(points[position], Figures(np.nan, np.nan, np.nan, error=CRASH))
+
+        with closing(in_parallel(tasks, code=self.revisions, crashed=crashed, **running)) as results:
             for _, row in results:
                 yield row
 
     def table(self, rows: Iterable[Row]) -> pd.DataFrame:
         """The rows so far, in the order of the axes, methods and seeds."""
-        ordered = sorted(
-            rows, key=lambda r: (*map(r.get, self.names), self.methods.index(r["method"]), r["seed"])
-        )
-        return pd.DataFrame(ordered, columns=[*self.names, "method", "seed", *Figures._fields])
+
+        def place(row: Row) -> tuple[int, ...]:
+            along = (values.index(row[name]) for name, values in self.vary)
+            return *along, self.methods.index(row["method"]), row["seed"]
+
+        measured = [self.score] if self.settings.room else [self.score, "mixing_error"]
+        columns = [*self.names, "method", "seed", *measured, "seconds", "warning", "error"]
+        return pd.DataFrame(sorted(rows, key=place), columns=columns)
 
 
-def sweep(
-    vary: Mapping[str, Iterable[float]],
-    settings: Settings | None = None,
-    *,
-    methods: Sequence[str] | None = None,
-    seeds: int = 3,
-    shuffle: bool = False,
-    jobs: int | None = None,
-    progress: Progress = no_progress,
-) -> pd.DataFrame:
-    """Score every combination of values, such as `{"snr_db": [10, 20]}`: a table with one row a run.
-
-    settings: the scene and everything that stays fixed; by default the app's opening scene.
-    seeds: how many. A seed redraws the noise, synthetic sources and random starts.
-    shuffle: seeds after the first also deal the matrix's columns to the sources, each in another order.
-
-    A run that fails has its message under `error`, and no scores.
-    """
-    plan = Sweep.plan(vary, settings, methods, seeds, shuffle)
-    return plan.table(plan.run(plan.points, jobs=jobs, progress=progress))
+def with_a_room_for(names: Iterable[str], settings: Settings) -> Settings:
+    """The scene, with its sources put in a room if it has none and one of these axes needs one."""
+    if settings.room or not any(look_up_axis(name).kind == "room" for name in names):
+        return settings
+    return settings.changed(room=LAYOUTS["spaced"].room(len(settings.sources)))
 
 
-def _values(name: str, values: Iterable[float]) -> tuple[float, ...]:
+def _with_methods(settings: Settings, method: str, estimator: str | None) -> Settings:
+    if estimator:
+        return settings.changed(method=method, mixing_method=estimator, true_matrix=False)
+    if settings.room and settings.mixing_method == BEST_ROOM_MIXING_METHOD:
+        return settings.changed(**with_method(settings, method))  # a pan-pot method brings its own estimator
+    return settings.changed(method=method)
+
+
+def _values(name: str, values: Iterable[Value]) -> tuple[Value, ...]:
     look_up_axis(name)
+    if name == ESTIMATOR:
+        if not (names := tuple(look_up(MIXING_METHODS, value).name for value in dict.fromkeys(values))):
+            raise InputError("No estimator is chosen, so there is nothing to vary. Pick one or more.", name)
+        return names
     try:
         numbers = [float(value) for value in islice(values, MAX_VALUES + 1)]
     except (TypeError, ValueError):
@@ -189,14 +221,24 @@ def _values(name: str, values: Iterable[float]) -> tuple[float, ...]:
     return tuple(sorted(set(numbers)))
 
 
-def _check_axis(name: str, values: tuple[float, ...], by_method: list[Settings]) -> None:
+def _check_axis(name: str, values: tuple[Value, ...], by_method: list[Settings]) -> None:
     first = by_method[0]
+    if AXES[name].kind not in (None, first.kind):
+        raise InputError(
+            f"{name} belongs to a {AXES[name].kind} scene, and this one is a {first.kind}. Use such a scene.",
+            name,
+        )
+    misplaced = []
     for value in values:
         try:
             set_on(first, name, value)
         except InputError as error:
-            if error.field != "matrix":  # a column turned onto a third one fails only its own points
+            # A column turned onto a third one, or a source moved through a wall, fails only its own points.
+            misplaced.append(error.field in ("matrix", "room"))
+            if not misplaced[-1] or (first.room and len(misplaced) == len(values)):
                 raise
+    if name == ESTIMATOR and not any(map(needs_estimate, by_method)):
+        raise InputError("These methods find the mixing themselves. Add one that takes an estimate.", name)
     if name == "window_ms" and first.domain == "time":
         raise InputError("The time domain has no window. Vary something else, or use the STFT.", name)
     if name == "window_ms" and not any(map(_uses_the_window, by_method)):
@@ -206,8 +248,9 @@ def _check_axis(name: str, values: tuple[float, ...], by_method: list[Settings])
             name,
         )
     used = {option for settings in by_method for option in separator_arguments(settings)}
-    if not first.true_matrix:
-        used |= estimator_arguments(first).keys()
+    used |= {
+        option for settings in filter(needs_estimate, by_method) for option in estimator_arguments(settings)
+    }
     if AXES[name].option and name not in used:
         remedy = (
             "Estimate the matrix with ssd" if name in ("epsilon", "loudest") else "Add the method ggd-mmse"
@@ -216,7 +259,7 @@ def _check_axis(name: str, values: tuple[float, ...], by_method: list[Settings])
 
 
 def _uses_the_window(settings: Settings) -> bool:
-    by_estimator = not settings.true_matrix and not MIXING_METHODS[settings.mixing_method].own_stft
+    by_estimator = needs_estimate(settings) and not MIXING_METHODS[settings.mixing_method].own_stft
     # A fixed blend of the channels is the same in any transform.
     by_separator = not SEPARATORS[settings.method].own_stft and settings.method != "pinv"
     return by_estimator or by_separator
@@ -224,7 +267,8 @@ def _uses_the_window(settings: Settings) -> bool:
 
 def _row(plan: Sweep, point: Row, uploads: Uploads, measure: Measure) -> Row:
     try:
-        figures = measure(plan.settings_at(point), uploads)
+        with in_the_tables(plan.own):
+            figures = measure(plan.settings_at(point), uploads)
     except InputError as error:
         figures = Figures(np.nan, np.nan, np.nan, error=str(error))
-    return point | figures._asdict()
+    return plan.row(point, figures)

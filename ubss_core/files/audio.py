@@ -65,8 +65,8 @@ def read_recording(files: Sequence[File]) -> Sound:
 
 
 def excerpt(samples: Array, sample_rate: int, start: float, seconds: float | None) -> Array:
-    """`seconds` of (channels, n) from `start`, or as much as there is."""
-    length = samples.shape[1] / sample_rate
+    """`seconds` of (..., n) from `start`, or as much as there is."""
+    length = samples.shape[-1] / sample_rate
     if not 0 <= start < length:
         raise InputError(
             f"The recording lasts {length:.1f} s, so it has nothing at {start:g} s. Start earlier.", "start"
@@ -74,7 +74,7 @@ def excerpt(samples: Array, sample_rate: int, start: float, seconds: float | Non
     if seconds is not None and not seconds > 0:
         raise InputError(f"An excerpt must last more than 0 s, not {seconds:g}.", "seconds")
     first = round(start * sample_rate)
-    return samples[:, first : first + round(min(seconds or length, length) * sample_rate)]
+    return samples[..., first : first + round(min(seconds or length, length) * sample_rate)]
 
 
 def read_sources(files: Sequence[File]) -> Sound:

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from glob import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -21,19 +22,7 @@ def new_folder(
     `results` are glob patterns for the files of an earlier run. If any is there, the block doesn't start,
     unless `overwrite` is set; then they are replaced, and other files are left alone. `inputs` never are.
     """
-    protected = [path for path in inputs if path and path.exists()]
-
-    def earlier() -> list[Path]:
-        found = sorted({path for pattern in results for path in folder.glob(pattern)})
-        for path in found:
-            if not path.is_file():
-                raise InputError(f"{path} is in the way, and is not a plain file. Choose another output.")
-            if any(map(path.samefile, protected)):
-                raise InputError(f"{path} is an input, and would be replaced. Choose another output.")
-        if found and not overwrite:
-            raise InputError(f"{found[0]} already exists. Choose another output, or add --overwrite.")
-        return found
-
+    earlier = partial(earlier_results, folder, results, overwrite, list(inputs))
     existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
     if not existing.is_dir():
         raise InputError(f"{existing} is a file, not a folder. Choose another output.")
@@ -44,6 +33,21 @@ def new_folder(
         old = earlier()  # again, as another run may have finished meanwhile
         folder.mkdir(parents=True, exist_ok=True)
         _swap(old, sorted(Path(scratch).iterdir()), folder)
+
+
+def earlier_results(
+    folder: Path, results: Sequence[str], overwrite: bool, inputs: Iterable[Path | None]
+) -> list[Path]:
+    """The files that `new_folder` would replace. It refuses if they may not be."""
+    found = sorted({path for pattern in results for path in folder.glob(pattern)})
+    for path in found:
+        if not path.is_file():
+            raise InputError(f"{path} is in the way, and is not a plain file. Choose another output.")
+        if any(given and given.exists() and path.samefile(given) for given in inputs):
+            raise InputError(f"{path} is an input, and would be replaced. Choose another output.")
+    if found and not overwrite:
+        raise InputError(f"{found[0]} already exists. Choose another output, or add --overwrite.")
+    return found
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 """The results' pictures."""
 
-from pages.ui.text import for_plot
 from ubss_core.listening.analysis import AbxScore, MushraResults
 from ubss_core.listening.protocol import BANDS, RESERVED
 from ubss_core.plots.colours import COLOURS, NEUTRAL
 from ubss_core.plots.figures import Figure
+from ubss_core.plots.labels import for_plot
 
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star", "triangle-down")
 SCALE = {"range": [-3, 103], "dtick": 20, "title": {"text": "Rating"}, "fixedrange": True}

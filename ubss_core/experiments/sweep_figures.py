@@ -5,24 +5,27 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 
-from pages.ui.text import for_plot
-from ubss_core.experiments.axes import AXES
+from ubss_core.experiments.axes import AXES, ESTIMATOR, written
 from ubss_core.experiments.sweeps import Sweep
-from ubss_core.plots.figures import MATRIX_ERROR, SIR, Figure, axis, compare, figure
+from ubss_core.plots.figures import MATRIX_ERROR, Figure, axis, compare, figure
+from ubss_core.plots.labels import for_plot
 
-MEASURES = {"sir_db": "SIR (dB)", "mixing_error": "Matrix error"}
+MEASURES = {"sir_db": "SIR (dB)", "sdr_db": "Image SDR (dB)", "mixing_error": "Matrix error"}
 FAILED = "#d9480f"
 
 
 def curves(plan: Sweep, table: pd.DataFrame, measure: str) -> Figure:
     ((name, values),) = plan.vary
-    scale, place = ("log", np.log10) if AXES[name].log else ("linear", np.asarray)
-    low, high = place([values[0], values[-1]]).tolist()
-    pad = 0.05 * (high - low) or 1
-    xaxis = axis(AXES[name].label, type=scale, range=[low - pad, high + pad], zeroline=False)
-    xaxis |= {"tickvals": values, "ticktext": [f"{value:g}" for value in values]}
-    done = table[table["error"] == ""]
-    drawn = compare("", done, name, measure, xaxis, SIR if measure == "sir_db" else MATRIX_ERROR)
+    if name == ESTIMATOR:
+        xaxis = axis(AXES[name].label, type="category", categoryarray=values, range=[-0.5, len(values) - 0.5])
+    else:
+        scale, place = ("log", np.log10) if AXES[name].log and values[0] > 0 else ("linear", np.asarray)
+        low, high = place([values[0], values[-1]]).tolist()
+        pad = 0.05 * (high - low) or 1
+        xaxis = axis(AXES[name].label, type=scale, range=[low - pad, high + pad], zeroline=False)
+    xaxis |= {"tickvals": values, "ticktext": list(map(written, values))}
+    yaxis = MATRIX_ERROR if measure == "mixing_error" else axis(MEASURES[measure])
+    drawn = compare("", table[table["error"] == ""], name, measure, xaxis, yaxis, bars=name == ESTIMATOR)
     for trace in drawn["data"]:
         trace["customdata"] = [{"method": trace["name"], name: x} for x in trace["x"]]
     failed = table[table["error"] != ""].drop_duplicates(name)
@@ -48,17 +51,14 @@ def heat_map(plan: Sweep, table: pd.DataFrame, measure: str, method: str) -> Fig
         table.assign(failed=table["error"] != "").groupby(["method", up, across])[[measure, "failed"]].mean()
     )
     means = cells[measure].astype(float)
-    shades = means if measure == "sir_db" else -np.log10(means.clip(1e-12))
+    in_decibels = measure != "mixing_error"
+    shades = means if in_decibels else -np.log10(means.clip(1e-12))
     grid = [[(method, y, x) for x in xs] for y in ys]
 
     def text(cell: tuple) -> str:
         if cell not in means:
             return ""
-        return (
-            "failed"
-            if np.isnan(means[cell])
-            else format(means[cell], ".1f" if measure == "sir_db" else ".0e")
-        )
+        return "failed" if np.isnan(means[cell]) else format(means[cell], ".1f" if in_decibels else ".0e")
 
     known = shades.dropna().to_dict()
     trace = {
@@ -72,7 +72,7 @@ def heat_map(plan: Sweep, table: pd.DataFrame, measure: str, method: str) -> Fig
     trace |= {"colorscale": "Viridis", "showscale": False, "xgap": 2, "ygap": 2, "hoverongaps": False}
     trace |= {"texttemplate": "%{text}", "hovertemplate": "%{text}<extra></extra>"}
     xaxis, yaxis = (
-        axis(AXES[name].label, tickvals=list(range(len(values))), ticktext=[f"{v:g}" for v in values])
+        axis(AXES[name].label, tickvals=list(range(len(values))), ticktext=list(map(written, values)))
         | {"showgrid": False, "zeroline": False, "ticks": "", "range": [-0.5, len(values) - 0.5]}
         for name, values in plan.vary
     )
