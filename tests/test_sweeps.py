@@ -15,7 +15,7 @@ import ubss_core as ubss
 from ubss_core.cli import ubss as command_line
 from ubss_core.cli.sweep import command
 from ubss_core.experiments.axes import AXES, parse_values, set_on
-from ubss_core.experiments.sweeps import Sweep
+from ubss_core.experiments.sweeps import Sweep, with_a_room_for
 from ubss_core.scenes import links
 from ubss_core.scenes.matrices import table_1
 from ubss_core.signals.directions import angles, closest_pair
@@ -40,8 +40,9 @@ def test_every_row_is_the_run_of_its_settings():
 def test_every_axis_changes_the_score(name):
     method = "ggd-mmse" if name in ("beta_init", "variance_init", "n_iter") else "l1"
     ends = AXES[name].values[1], AXES[name].values[-1]
-    table = ubss.sweep({name: ends}, SHORT.changed(n_iter=1, method=method), seeds=1, jobs=1)
-    assert table["sir_db"].nunique() == 2
+    scene = with_a_room_for([name], SHORT).changed(n_iter=1, method=method)
+    table = ubss.sweep({name: ends}, scene, seeds=1, jobs=1)
+    assert table["sdr_db" if scene.room else "sir_db"].nunique() == 2
     assert name in command.help
 
 
@@ -82,6 +83,11 @@ def test_a_failed_point_keeps_its_message_and_the_rest_go_on():
         ({"n_iter": [1]}, {}, "no effect"),
         ({"n_iter": [2.4]}, {"methods": ["ggd-mmse"]}, "whole numbers, not 2.4"),
         ({"window_ms": [1e9]}, {}, "512"),
+        ({"spacing": [0.1]}, {}, "room scene"),
+        ({"mixing_method": ["sd"]}, {}, "Unknown mixing_method"),
+        ({"mixing_method": []}, {}, "No estimator"),
+        ({"snr_db": [1]}, {"sources": ["no.wav", "none.wav"]}, "no file no.wav"),
+        ({"snr_db": [1]}, {"sources": np.ones((2, 9000))}, "sample_rate"),
         ({"colour": [1]}, {}, "epsilon"),
         ({}, {}, "one or two"),
     ],

@@ -17,15 +17,18 @@ from ubss_core.listening.guessing import needed_correct
 from ubss_core.listening.material import Material
 from ubss_core.listening.protocol import KINDS, Design, Kind
 from ubss_core.listening.store import Stimuli, Store
-from ubss_core.methods import taking_a_matrix
+from ubss_core.methods import SEPARATORS
+from ubss_core.scenes.layouts import LAYOUTS
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.sources import SETS
+from ubss_core.scenes.suiting import suitable_methods
 from ubss_core.studio.excerpts import from_scene
 from ubss_core.studio.ready_made import METHODS
 
 ADVISED_EXCERPTS = 5  # BS.1534-3
 LOADING_SHARE = 0.8  # of the progress bar: separating takes longer than making anchors
 CURRENT = "Current scene"
+ROOM_METHODS = ("room-net", "cacgmm", "l1", "mask")
 CAPTIONS = {
     "quality": "Rate 0 to 100, with low-pass and artifact anchors",
     "interference": "Rate 0 to 100, with the other sources as the anchor",
@@ -114,7 +117,10 @@ def _scenes(kind: Kind) -> list[Part]:
     offered = {CURRENT: state.settings(), "Pinned scene": state.pinned()}
     scenes = {name: scene for name, scene in offered.items() if scene and scene.recording is None}
     scenes |= {name.title(): Settings().changed(sources=keys[:4]) for name, keys in SETS.items()}
-    tip = "The current scene is the one on the other pages. The others are 3 × 4 mixtures of the demo clips."
+    scenes["Voices in a room"] = Settings().changed(
+        sources=SETS["speech"][:3], room=LAYOUTS["spaced"].room(3)
+    )
+    tip = "The current scene is the one on the other pages. The others are made from the demo clips."
     chosen = st.multiselect("Scenes", list(scenes), next(iter(scenes)), help=tip, **_kept("scenes"))
     small = kind == "abx"  # each pair is repeated, so a little goes a long way
     targets = {}
@@ -123,9 +129,7 @@ def _scenes(kind: Kind) -> list[Part]:
         default, kept = names[:1] if small else names, _kept(f"targets-{name}-{names}-{small}")
         picked = st.multiselect(f"Target sources: {name.lower()}", names, default, **kept)
         targets[name] = [names.index(source) for source in picked]
-    tip = "Within a scene, all methods are given the same mixing matrix."
-    usual = METHODS[:2] if small else METHODS
-    methods = st.multiselect("Methods", taking_a_matrix(), usual, help=tip, **_kept(f"methods-{small}"))
+    methods = _methods([scenes[name] for name in chosen], small)
 
     def part(name: str) -> Part:
         return Part(
@@ -136,6 +140,19 @@ def _scenes(kind: Kind) -> list[Part]:
         )
 
     return [part(name) for name in chosen if targets[name]]
+
+
+def _methods(scenes: list[Settings], small: bool) -> list[str]:
+    """Every system is rated on every excerpt, so those that suit all the scenes are offered."""
+    suited = [suitable_methods(scene, state.uploads()) for scene in scenes]
+    offered = [name for name in SEPARATORS if all(name in names for names in suited)]
+    in_a_room = any(scene.model == "delayed" for scene in scenes)
+    own = [name for name in offered if SEPARATORS[name].function]
+    usual = [name for name in (*own[:3], *(ROOM_METHODS if in_a_room else METHODS)) if name in offered]
+    tip = "Those that suit every chosen scene. Within a scene, all are given the same matrix or delays."
+    # One memory for each kind of list, or a choice would outlive its options.
+    kept = _kept(f"methods-{small}-{'-'.join(offered)}")
+    return st.multiselect("Methods", offered, usual[:2] if small else usual, help=tip, **kept)
 
 
 def _files(kind: Kind) -> list[Part] | None:

@@ -7,12 +7,11 @@ import streamlit as st
 from pages.listening import manage
 from pages.ui.plot import plot
 from pages.ui.text import for_markdown
-from ubss_core.listening import analysis, figures
+from ubss_core.listening import analysis, figures, tables
 from ubss_core.listening.export import ratings_csv
 from ubss_core.listening.figures import label
-from ubss_core.listening.guessing import ALPHA
 from ubss_core.listening.protocol import KINDS, REFERENCE, Design, Excerpt, Response
-from ubss_core.listening.screening import exclusions
+from ubss_core.listening.screening import counted, exclusions
 from ubss_core.listening.store import Store, StoredTest
 from ubss_core.studio.cache import remember
 
@@ -82,12 +81,7 @@ def _mushra(test: StoredTest, responses: list[Response]) -> None:
         )
         screen = st.toggle("Post-screening", True)
         st.caption(f"{len(excluded)} of {n_listeners} listeners fail it; the reasons are below.")
-    wanted = design.complete_excerpts if excerpt is None else [excerpt]
-    kept = [
-        response
-        for response in responses
-        if not (screen and response.pseudonym in excluded) and response.trial.excerpt in wanted
-    ]
+    kept, wanted = counted(design, responses, excerpt, excluded if screen else ()), design.complete_excerpts
     with st.container():
         if excerpt is None and len(wanted) < len(design.excerpts):
             st.info(
@@ -104,9 +98,7 @@ def _mushra(test: StoredTest, responses: list[Response]) -> None:
         "A listener is excluded for rating the hidden reference under 90, or the 7 kHz anchor over 90, on "
         "more than 15 % of their items. The anchor is ignored where more than 25 % of listeners rate it so."
     )
-    _table(
-        [{"Excluded": name, "Reason": " ".join(why)} for name, why in excluded.items()], "Nobody is excluded."
-    )
+    _table(tables.excluded(excluded), "Nobody is excluded.")
 
 
 def _statistics(results: analysis.MushraResults) -> None:
@@ -122,35 +114,12 @@ def _statistics(results: analysis.MushraResults) -> None:
             "A dot is one system on one excerpt." + ("" if rho is None else f" Spearman's ρ = {rho:.2f}.")
         )
     st.subheader("Medians", anchor=False)
-    _table(
-        [
-            {
-                "Sound": label(condition.name),
-                "Median": f"{condition.quartiles[1]:.1f}",
-                "Quartiles": _span(condition.quartiles[::2]),
-                "95 % bootstrap interval": _span(condition.interval) if condition.interval else "–",
-                "Listeners": len(condition.scores),
-            }
-            for condition in results.conditions
-        ]
-    )
+    _table(tables.medians(results))
     st.subheader("Which differences are real?", anchor=False)
     st.caption(
         "Two-sided paired permutation tests over listeners, with Holm's correction for the rows below."
     )
-    _table(
-        [
-            {
-                "Higher": label(pair.better),
-                "Lower": label(pair.worse),
-                "Mean difference": f"{pair.difference:.1f}",
-                "Listeners": pair.n_listeners,
-                **_verdict(pair.p, pair.corrected_p),
-            }
-            for pair in results.comparisons
-        ],
-        "Paired tests need two or more listeners.",
-    )
+    _table(tables.differences(results), "Paired tests need two or more listeners.")
 
 
 def _abx(test: StoredTest, responses: list[Response]) -> None:
@@ -162,29 +131,17 @@ def _abx(test: StoredTest, responses: list[Response]) -> None:
         st.info("Nobody has finished yet. A listener counts once all their trials are answered.")
         return
 
-    def name(score: analysis.AbxScore) -> str:
-        excerpt, first, second = score.pair
-        return f"{first} against {second}\n({design.excerpts[excerpt].name})"
-
-    def row(score: analysis.AbxScore) -> dict[str, object]:
-        return {
-            "Pair": name(score),
-            "Correct": f"{score.correct} of {score.trials}",
-            "Two-sided 95 % interval (%)": _span([100 * end for end in score.interval]),
-            **_verdict(score.p, score.corrected_p),
-        }
-
-    picture = figures.shares_correct(together, list(map(name, together)))
+    picture = figures.shares_correct(together, [tables.pair_name(design, score) for score in together])
     plot(picture, "listening-abx", height=120 + 50 * len(together))
     st.subheader("Can anyone hear a difference?", anchor=False)
     st.caption(
         "Exact one-sided binomial tests against guessing, over the listeners who finished, with Holm's "
         "correction for the number of pairs. “Not significant” doesn't show that two sounds are alike."
     )
-    _table(list(map(row, together)))
+    _table(tables.abx(design, together))
     with st.expander("Each listener"):
         st.caption("Each listener is a test of their own, which up to 1 in 20 who only guess will pass.")
-        _table([{"Listener": score.pseudonym} | row(score) for score in alone])
+        _table(tables.abx(design, alone))
 
 
 def _comments(design: Design, responses: list[Response]) -> None:
@@ -242,12 +199,3 @@ def _table(rows: Sequence[dict[str, object]], otherwise: str = "") -> None:
         st.table(escaped, border="horizontal", hide_index=True)
     else:
         st.markdown(otherwise)
-
-
-def _span(ends: Sequence[float]) -> str:
-    return "{:.1f} to {:.1f}".format(*ends)
-
-
-def _verdict(p: float, corrected_p: float) -> dict[str, object]:
-    significant = "yes" if corrected_p < ALPHA else "no"
-    return {"p": f"{p:.2g}", "Corrected p": f"{corrected_p:.2g}", "Significant at 5 %": significant}

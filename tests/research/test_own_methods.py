@@ -10,12 +10,11 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 import ubss_core as ubss
+from tests.research.making import MATRIX, RATE, least_norm
 from ubss_core.plugins import installed, loading
 
 pytestmark = pytest.mark.usefixtures("own_methods")
 
-RATE = 16_000
-MATRIX = np.array([[0.9, 0.6, -0.2], [0.3, 0.7, 0.9]])
 SOURCES = ubss.load_sources(["speech/female_english", "speech/male_italian", "sounds/bell"], 2)
 IMAGES = MATRIX.T[:, :, None] * SOURCES[:, None]
 MIXTURES = IMAGES.sum(axis=0)
@@ -28,10 +27,6 @@ from neighbour import GAIN
 def mine(mixtures, sample_rate, mixing):
     return {factor} * GAIN * np.linalg.pinv(mixing) @ mixtures
 """
-
-
-def least_norm(mixtures, sample_rate, mixing, gain=1):
-    return gain * np.linalg.pinv(mixing) @ mixtures
 
 
 def separated(method, **more):

@@ -11,7 +11,7 @@ import click
 
 from ubss_core.base.errors import InputError
 
-COMMANDS = ("app", "mix", "separate", "score", "evaluate", "sweep", "reproduce", "ratings")
+COMMANDS = ("app", "mix", "separate", "score", "evaluate", "sweep", "reproduce", "listen", "ratings")
 
 
 class Commands(click.Group):

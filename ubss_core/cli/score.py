@@ -63,9 +63,7 @@ def _are_images(references: tuple[str, ...], estimates: tuple[str, ...]) -> bool
     if len(references) == 1 or len(true_counts) > 1 or true_counts == {1}:
         return False
     if counts != true_counts:
-        warn(
-            "The image criteria need estimates with the references' channels, as from `ubss separate --stems`."
-        )
+        warn("For the image criteria, give estimates with the references' channels, as --stems writes.")
     return counts == true_counts
 
 
@@ -137,7 +135,8 @@ def _on_one_clock(names: list[str], sounds: list[tuple[Any, int]]) -> list[Any]:
     for name, length in zip(names, seconds, strict=True):
         if abs(length - seconds[0]) > LOSSY_SLACK_SECONDS:
             raise InputError(
-                f"There are {seconds[0]:.2f} s of {names[0]} and {length:.2f} s of {name}. Cut them to one length."
+                f"There are {seconds[0]:.2f} s of {names[0]} and {length:.2f} s of {name}. "
+                "Cut them to one length."
             )
     highest = max(rate for _, rate in sounds)
     signals = [resampled(samples, rate, highest) for samples, rate in sounds]

@@ -158,9 +158,8 @@ def _separate(
         click.echo(f"{label}NOT SEPARATED: for the reason above, don't trust the files in {output}.")
         return False
     sources = "1 source" if len(result.parts) == 1 else f"{len(result.parts)} sources"
-    click.echo(
-        f"{label}Wrote {sources} to {output}, by {result.method}, taking this for {KINDS[result.spatial.kind]}."
-    )
+    kind = KINDS[result.spatial.kind]
+    click.echo(f"{label}Wrote {sources} to {output}, by {result.method}, taking this for {kind}.")
     return True
 
 

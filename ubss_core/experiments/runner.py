@@ -39,8 +39,8 @@ def in_parallel(
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"At least one job must run, not {jobs}.", "jobs")
-    # One worker would be this process, which a crash must not end.
-    workers = max(min(jobs or MAX_DEFAULT_JOBS, cpu_count(), len(tasks) + bool(crashed)), 1)
+    # One worker would be this process, which a crash in a user's code must not end.
+    workers = max(min(jobs or MAX_DEFAULT_JOBS, cpu_count(), len(tasks) + any(code)), 1)
     # joblib keeps its processes for as long as these arguments stay the same.
     start = {} if threads else {"initializer": len, "initargs": (tuple(filter(None, code)),)}
     backend = "threading" if threads else "loky"

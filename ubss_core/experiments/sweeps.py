@@ -43,7 +43,7 @@ MAX_RUNS = 2000
 class Figures(NamedTuple):
     """What a sweep keeps of one run."""
 
-    score_db: float  # in the scene's measure
+    sir_db: float  # as in `Scores`: in a room it is the mean image SDR
     mixing_error: float  # NaN in a room
     seconds: float
     warning: str = ""
@@ -159,7 +159,7 @@ class Sweep:
         return settings.changed(matrix=np.array(settings.matrix)[:, order])
 
     def row(self, point: Row, figures: Figures) -> Row:
-        return point | {self.score: figures.score_db} | figures._asdict()
+        return point | {self.score: figures.sir_db} | figures._asdict()
 
     def run(
         self,

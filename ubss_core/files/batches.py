@@ -10,7 +10,7 @@ from ubss_core.files.folders import audio_files
 
 
 def batch_of(paths: Sequence[Path]) -> dict[str, Path] | None:
-    """Each recording by the name of its results' folder. None for one file, or for one mono file a channel."""
+    """Each recording by the name of its results' folder. None for one file, or one mono file a channel."""
     if not any(path.is_dir() for path in paths):
         if len(paths) < 2:
             return None

@@ -68,4 +68,4 @@ def _aligned(cells: Cells, ruled: bool) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

@@ -1,5 +1,5 @@
 """Listening tests: material -> stimuli -> storage -> each listener's trials -> analysis and export."""
 
-from ubss_core.listening.anchors import lowpass_anchor
+import lazy_loader
 
-__all__ = ["lowpass_anchor"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,9 +1,9 @@
 """MUSHRA's post-screening: whose ratings show that they did not hear what the others heard."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
-from ubss_core.listening.protocol import MID_ANCHOR, REFERENCE, Response
+from ubss_core.listening.protocol import MID_ANCHOR, REFERENCE, Design, Response
 
 THRESHOLD = 90
 LISTENER_PERCENT, ITEM_PERCENT = 15, 25
@@ -30,6 +30,14 @@ def exclusions(responses: Sequence[Response]) -> dict[str, list[str]]:
         if _more_than(LISTENER_PERCENT, items):
             reasons[name].append(f"Rated {lapse} on {sum(items)} of {len(items)} items.")
     return dict(reasons)
+
+
+def counted(
+    design: Design, responses: Sequence[Response], excerpt: int | None, excluded: Container[str]
+) -> list[Response]:
+    """The responses that the statistics use: on one excerpt, or on all that have every system."""
+    wanted = design.complete_excerpts if excerpt is None else [excerpt]
+    return [r for r in responses if r.pseudonym not in excluded and r.trial.excerpt in wanted]
 
 
 def _more_than(percent: int, flags: list[bool]) -> bool:

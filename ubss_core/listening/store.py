@@ -110,9 +110,9 @@ class Listener:
 class Store:
     """Each call opens its own connection, so threads and processes can share the file."""
 
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, folder: Path | str | None = None) -> None:
         folder = folder or Path(os.environ.get(DATA_DIR_VARIABLE) or user_data_path("ubss", appauthor=False))
-        self.path = folder / FILE_NAME
+        self.path = Path(folder) / FILE_NAME
 
     def create(self, design: Design, stimuli: Stimuli) -> str:
         """Returns the new test's code, which is also its address."""

@@ -1,0 +1,211 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import soundfile
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+import ubss_core as ubss
+from tests.research.making import MATRIX, PLUGIN, RATE, least_norm, run
+from ubss_core.evaluation.cases import read_case
+from ubss_core.files.tables import as_csv, as_latex, as_markdown
+
+
+def sdr(result, method):
+    return result.scores.query("method == @method")["sdr"].to_numpy()
+
+
+def test_scores_statistics_and_files(cases):
+    shutil.move(cases / "take 1", cases / "=a_&_b")
+    (cases / "broken").mkdir()
+    (cases / "broken" / "mix.wav").write_text("not audio")
+    said = run("evaluate", cases, "--method", "l1", "pinv", "-o", "out", "--jobs", 1, status=3)
+    assert "broken: There is no image_1" in said.stderr
+
+    scores = pd.read_csv("out/scores.csv")
+    assert list(scores) == ["case", "method", "source", "sdr", "isr", "sir", "sar"]
+    assert list(scores["case"].unique()) == ["'=a_&_b", "take 2", "take 10"]
+    case = read_case(cases / "take 2")
+    direct = ubss.separate(case.mixtures, RATE, 3, method="l1")
+    rows = scores.query("case == 'take 2' and method == 'l1'")
+    np.testing.assert_allclose(rows["sdr"], ubss.sdr_of_images(case.images, direct.images), atol=1e-3)
+
+    result = ubss.evaluate(cases, ["l1", "pinv"], "out", jobs=1)
+    assert result.runs.query("case != 'broken'")["resumed"].all()
+    assert list(result.summary.index) == ["l1", "pinv", "oracle-wiener", "do-nothing"]
+    l1, pinv = (sdr(result, name).reshape(3, 3).mean(axis=1) for name in ("l1", "pinv"))
+    low, high = stats.ttest_1samp(l1, 0).confidence_interval()
+    assert list(result.summary.loc["l1", ["sdr", "sdr_margin"]]) == pytest.approx(
+        [l1.mean(), (high - low) / 2]
+    )
+    assert result.comparisons["p"][0] == pytest.approx(stats.ttest_rel(l1, pinv).pvalue)
+    figure = f"{l1.mean():.1f} ± {(high - low) / 2:.1f}"
+    report = Path("out/report.html").read_text("utf-8")
+    assert figure in report and figure in Path("out/summary.md").read_text("utf-8") and figure in said.stdout
+    assert figure.replace("±", r"$\pm$") in Path("out/summary.tex").read_text("utf-8")
+    assert "=a_&amp;_b" in report and report.count("<audio") == 3 * (1 + 3 * 4)
+
+
+def test_an_interrupted_run_resumes_and_a_changed_one_is_done_again(cases):
+    def interrupt(done):
+        if done > 0.4:
+            raise KeyboardInterrupt
+
+    def evaluated(**more):
+        return ubss.evaluate(cases, "mine", "out", jobs=1, keep_audio=False, **more)
+
+    Path("mine.py").write_text(PLUGIN.format(gain=1))
+    ubss.load_plugin("mine.py")
+    with pytest.raises(KeyboardInterrupt):
+        evaluated(progress=interrupt)
+    first = evaluated()
+    assert 0 < first.runs["resumed"].sum() < 9
+
+    Path("mine.py").write_text(PLUGIN.format(gain=0))
+    ubss.load_plugin("mine.py")
+    os.utime(cases / "take 2" / "mix.wav", (0, 0))
+    second = evaluated()
+    assert list(second.runs["resumed"]) == list(second.runs.eval("method != 'mine' and case != 'take 2'"))
+    assert sdr(first, "mine").mean() > 3 and sdr(second, "mine") == pytest.approx(0)
+    assert not evaluated(seed=1).runs.query("method == 'mine'")["resumed"].any()
+
+    with pytest.raises(ubss.InputError, match="holds an evaluation of"):
+        ubss.evaluate(cases / "take 2", "l1", "out")
+    with pytest.raises(ubss.InputError, match="is an input"):
+        ubss.evaluate(cases, output="out", outputs={"again": "out/outputs/mine"})
+
+
+def test_own_methods_run_in_other_processes_where_a_crash_ends_only_its_run(cases):
+    parent, gain = os.getpid(), 1
+    fatal = read_case(cases / "take 2").mixtures
+
+    def crashing(mixtures, sample_rate, mixing):
+        assert os.getpid() != parent
+        if np.array_equal(mixtures, fatal):
+            os._exit(1)
+        return least_norm(mixtures, sample_rate, mixing, gain)
+
+    shutil.rmtree(cases / "take 10")
+    Path("mine.py").write_text(PLUGIN.format(gain=1))
+    ubss.load_plugin("mine.py")
+    result = ubss.evaluate(cases, [crashing, "mine"], true_matrix=True, jobs=2)
+    (problem,) = result.problems
+    assert problem.startswith("take 2, crashing: Its process died")
+    np.testing.assert_allclose(sdr(result, "crashing"), sdr(result, "mine")[:3])
+    assert [row[0] for row in result.summary_cells()[1:3]] == ["mine", "crashing †"]
+
+
+def test_other_systems_outputs_are_scored_in_any_order_and_form(cases):
+    for folder in cases.iterdir():
+        case = read_case(folder)
+        for system in "stereo", "mono":
+            (Path(system) / folder.name).mkdir(parents=True)
+        for name, image in zip("cab", case.images, strict=True):
+            soundfile.write(f"stereo/{folder.name}/{name}.flac", 0.9 * image.T, RATE, "PCM_24")
+            ubss.write_wav(f"mono/{folder.name}/{name}.wav", -5 * image[0], RATE)
+    shutil.rmtree("mono/take 2")
+    said = run("evaluate", cases, "--outputs", "stereo", "x=mono", "-o", "out", "--jobs", 1, status=3)
+    scores = pd.read_csv("out/scores.csv").groupby("method")["sdr"]
+    assert scores.mean()["stereo"] == pytest.approx(20, abs=0.01) and scores.min()["x"] > 40
+    assert "take 2, x: There is no folder" in said.stderr and "default" not in said.stdout
+
+
+FAULTS = {
+    "could be the mix": lambda case: shutil.copy(case / "mix.wav", case / "MIX.flac"),
+    "no source_2": lambda case: (case / "source_2.wav").unlink(),
+    "no matrix.csv": lambda case: (case / "matrix.csv").unlink(),
+    "needs 2 rows": lambda case: (case / "matrix.csv").write_text("1 2\n3 4\n5 7"),
+    "don't add up": lambda case: np.savetxt(case / "matrix.csv", 2 * MATRIX),
+    "Cut them": lambda case: ubss.write_wav(case / "source_1.wav", np.ones(RATE), RATE),
+    "damaged": lambda case: (case / "source_1.wav").write_text("words"),
+    "limit is 8": lambda case: [(case / f"source_{i}.wav").touch() for i in range(4, 10)],
+}
+
+
+@pytest.mark.parametrize("said", FAULTS)
+def test_a_bad_case_says_what_is_wrong(cases, said):
+    FAULTS[said](cases / "take 1")
+    with pytest.raises(ubss.InputError, match=f"Nothing could be scored.\ntake 1: .*{said}"):
+        ubss.evaluate(cases / "take 1", "pinv", jobs=1)
+
+
+def test_a_folder_or_a_case_past_its_limit_is_refused_before_any_decoding(cases, monkeypatch):
+    monkeypatch.setattr("ubss_core.evaluation.cases.read_audio", pytest.fail)
+    monkeypatch.setattr("ubss_core.base.limits.MAX_CASE_VALUES", 6 * RATE)
+    with pytest.raises(ubss.InputError, match="the limit is 1 s"):
+        read_case(cases / "take 1")
+    monkeypatch.setattr("ubss_core.base.limits.MAX_FOLDER_ENTRIES", 2)
+    assert "limit is 2 entries" in run("evaluate", cases, "-o", "out", status=1).stderr
+    assert "limit is 2 entries" in run("separate", cases, "-o", "out", status=1).stderr
+
+
+STRAYS = [".DS_Store", "._mix.wav", "notes.txt", "mix.wav.asd", "Thumbs.db"]
+NAMES = st.sampled_from(
+    ["mix.wav", "matrix.csv", "source_1.wav", "source_3.wav", "image_1.wav", "source_0.wav"]
+)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(NAMES, NAMES), max_size=2), st.lists(st.sampled_from(STRAYS)))
+def test_a_muddled_case_is_read_rightly_or_refused(cases, copies, strays):
+    shutil.rmtree("muddled", ignore_errors=True)
+    folder = Path(shutil.copytree(cases / "take 1", "muddled"))
+    for origin, target in copies:
+        (folder / target).write_bytes((folder / origin).read_bytes() if (folder / origin).exists() else b"")
+    for name in strays:
+        (folder / name).write_text("stray")
+    try:
+        case = read_case(folder)
+    except ubss.InputError:
+        assert copies
+    else:
+        np.testing.assert_allclose(case.images.sum(axis=0), case.mixtures, atol=1e-4)
+
+
+def test_a_name_stays_text_in_each_kind_of_table():
+    cells = [["Method", "SDR"], ["a_b|*c*\n$x$ & 5%", "1"]]
+    assert r"a_b\|\*c\* \$x\$ \& 5%" in as_markdown(cells)
+    assert r"a\_b\textbar{}{*}c{*} \$x\$ \& 5\% & 1" in as_latex(cells)
+    assert as_csv(pd.DataFrame({"name": ["=1+1"], "sdr": [-1.5]})) == "name,sdr\n'=1+1,-1.5\n"
+
+
+def test_several_recordings_get_a_results_folder_each(cases):
+    Path("mine.py").write_text(PLUGIN.format(gain=1))
+    quick = ["--method", "mine", "--plugin", "mine.py", "--sources", 3, "--stems"]
+    run("separate", *cases.glob("*/mix.wav"), *quick, "-o", "each")
+    assert json.loads(Path("each/take 2/report.json").read_text())["method"] == "mine"
+    assert (
+        "already exists" in run("separate", *cases.glob("*/mix.wav"), *quick, "-o", "each", status=1).stderr
+    )
+
+    images = sorted((cases / "take 10").glob("image_*"))
+    said = run("score", "--json", "--reference", *images, "--estimate", *Path("each/take 10").glob("stem_*"))
+    expected = ubss.evaluate(cases / "take 10", "pinv", jobs=1).scores.query("method == 'pinv'")
+    for criterion in "sdr", "isr", "sir":
+        scored = [row[criterion] for row in json.loads(said.stdout)["sources"]]
+        np.testing.assert_allclose(scored, expected[criterion], atol=0.02)
+
+    Path("songs").mkdir()
+    for number in range(6):
+        shutil.copy(cases / "take 1" / "mix.wav", f"songs/{number}.wav")
+    Path("songs/2.wav").write_text("damaged")
+    Path("songs/notes.txt").touch()
+    said = run("separate", "songs", *quick, "-o", "all", status=3)
+    assert sorted(path.name for path in Path("all").iterdir()) == list("01345")
+    assert "2.wav: not done" in said.stderr and "5 of 6" in said.stdout
+    assert (
+        "is mono"
+        in run(
+            "separate",
+            shutil.copytree(cases / "take 1", "m", ignore=lambda *_: ["mix.wav"]),
+            "-o",
+            "x",
+            status=1,
+        ).stderr
+    )
