@@ -13,11 +13,15 @@ from ubss_core.base.paths import APP_ROOT
 
 
 @contextmanager
-def running_app(data_folder: Path) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
+def running_app(
+    data_folder: Path, plugin: Path | None = None
+) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
     """The address and the process of a server that has just started to listen."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "streamlit", "run", str(APP_ROOT / "app.py"), f"--server.port={port}"]
+    if plugin:
+        command[2:] = ["ubss_core.cli", "app", "--no-browser", f"--port={port}", f"--plugin={plugin}"]
     environment = os.environ | {"UBSS_DATA_DIR": str(data_folder)}
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
         try:

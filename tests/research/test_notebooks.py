@@ -19,7 +19,11 @@ def test_the_homework_can_be_done(monkeypatch):
     # One kernel for all three, since starting one takes as long as a homework.
     done = NotebookClient(new_notebook(cells=list(map(new_code_cell, cells))), timeout=300).execute()
     outputs = [output for cell in done.cells for output in cell.outputs]
-    verdicts = [output.text.rpartition(". ")[2].strip() for output in outputs if output.get("name") == "stdout"]
+    verdicts = [
+        output.text.rpartition(". ")[2].strip() for output in outputs if output.get("name") == "stdout"
+    ]
     assert verdicts == ["Not yet.", "Well done."] * 3
     shown = [output.data["text/html"] for output in outputs if "data" in output]
-    assert sum("<audio" in html for html in shown) == 6 and not any("NaN" in html[:2000] for html in shown if "<audio" not in html)
+    assert sum("<audio" in html for html in shown) == 6 and not any(
+        "NaN" in html[:2000] for html in shown if "<audio" not in html
+    )
