@@ -94,9 +94,9 @@ def results(job: Sweeping, was_busy: bool, visit_before: Visit) -> None:
         )
 
     if len(plan.vary) == 1:
-        drawn = [figures.curves(plan, table, measure)]
+        drawn = [figures.curves(plan.vary, table, measure)]
     else:
-        drawn = [figures.heat_map(plan, table, measure, method) for method in plan.methods]
+        drawn = [figures.heat_map(plan.vary, table, measure, method) for method in plan.methods]
     for first in range(0, len(drawn), 2):
         for number, column in enumerate(st.columns(min(len(drawn), 2))[: len(drawn) - first], first):
             with column:

@@ -1,4 +1,5 @@
 from . import listening as listening
+from . import plots as plots
 from .base.errors import InputError as InputError
 from .evaluation.evaluating import evaluate as evaluate
 from .evaluation.result import Evaluation as Evaluation

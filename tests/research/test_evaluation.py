@@ -45,6 +45,7 @@ def test_scores_statistics_and_files(cases):
         [l1.mean(), (high - low) / 2]
     )
     assert result.comparisons["p"][0] == pytest.approx(stats.ttest_rel(l1, pinv).pvalue)
+    assert result.figure.data[1].x == pytest.approx([l1.mean()])
     figure = f"{l1.mean():.1f} ± {(high - low) / 2:.1f}"
     report = Path("out/report.html").read_text("utf-8")
     assert figure in report and figure in Path("out/summary.md").read_text("utf-8") and figure in said.stdout

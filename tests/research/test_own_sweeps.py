@@ -3,9 +3,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from plotly.graph_objects import Figure
 
 import ubss_core as ubss
 from tests.research.making import MATRIX, PLUGIN, RATE, least_norm, run
+from ubss_core.experiments.sweep_figures import sweep_figure
 from ubss_core.experiments.sweeps import Sweep, with_a_room_for
 from ubss_core.scenes.uploads import Upload
 from ubss_core.studio import stages
@@ -46,6 +48,8 @@ def test_the_command_sweeps_own_files_with_a_plugin(cases):
     sources = np.array([(signal := ubss.read_audio(file)[0][0]) / signal.std() for file in files])
     expected = ubss.score(sources, least_norm(MATRIX @ sources, RATE, MATRIX)).sir
     assert list(pd.read_csv("out.csv")["sir_db"]) == pytest.approx([expected] * 2, abs=0.05)
+    (bars,) = Figure(sweep_figure(pd.read_csv("out.csv"))).data
+    assert bars.x == ("local-pca", "ssd") and bars.y == pytest.approx([expected] * 2, abs=0.05)
 
 
 def test_a_room_is_swept_with_methods_of_both_kinds_and_a_wall_fails_only_its_points():

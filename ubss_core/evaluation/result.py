@@ -4,12 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from ubss_core.evaluation import statistics
 from ubss_core.files.tables import Cells, as_latex, as_markdown, as_text, for_latex
 from ubss_core.image_criteria import CRITERIA
+from ubss_core.plots.evaluation import sdr_by_method
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 TESTS = (
     "Two-sided paired t-tests of the cases' mean SDR, on the cases that both finished, with Holm's "
@@ -33,6 +38,13 @@ class Evaluation:
     def comparisons(self) -> pd.DataFrame:
         """One row a pair of methods: better, worse, cases, difference, margin, p, corrected_p."""
         return statistics.compare(self.scores, list(self.summary.index))
+
+    @property
+    def figure(self) -> "Figure":
+        """The report's plot."""
+        from plotly.graph_objects import Figure
+
+        return Figure(sdr_by_method(self.summary, statistics.case_means(self.scores).reset_index()))
 
     @property
     def problems(self) -> list[str]:

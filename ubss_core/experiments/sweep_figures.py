@@ -5,8 +5,8 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 
-from ubss_core.experiments.axes import AXES, ESTIMATOR, written
-from ubss_core.experiments.sweeps import Sweep
+from ubss_core.base.errors import InputError
+from ubss_core.experiments.axes import AXES, ESTIMATOR, Value, written
 from ubss_core.plots.figures import MATRIX_ERROR, Figure, axis, compare, figure
 from ubss_core.plots.labels import for_plot
 
@@ -14,8 +14,29 @@ MEASURES = {"sir_db": "SIR (dB)", "sdr_db": "Image SDR (dB)", "mixing_error": "M
 FAILED = "#d9480f"
 
 
-def curves(plan: Sweep, table: pd.DataFrame, measure: str) -> Figure:
-    ((name, values),) = plan.vary
+Vary = tuple[tuple[str, tuple[Value, ...]], ...]  # each axis's name and values
+
+
+def sweep_figure(table: pd.DataFrame, measure: str | None = None, method: str | None = None) -> Figure:
+    """Explore's picture of a table from `sweep`: curves, or for two settings one method's heat map."""
+    vary = tuple((name, tuple(table[name].unique().tolist())) for name in table if name in AXES)
+    measures = [name for name in MEASURES if name in table]
+    if not vary or not measures:
+        raise InputError(
+            "This is not a sweep's table. Give what `sweep` returned, or its CSV read by pandas."
+        )
+    methods = table["method"].unique().tolist()
+    for given, known in (measure, measures), (method, methods):
+        if given not in (None, *known):
+            raise InputError(f"The table has no {given!r}. Choose from {', '.join(known)}.")
+    table = table.assign(error=table["error"].astype(object).fillna(""))  # as it comes from a CSV
+    if len(vary) == 2:
+        return heat_map(vary, table, measure or measures[0], method or methods[0])
+    return curves(vary, table[table["method"] == method] if method else table, measure or measures[0])
+
+
+def curves(vary: Vary, table: pd.DataFrame, measure: str) -> Figure:
+    ((name, values),) = vary
     if name == ESTIMATOR:
         xaxis = axis(AXES[name].label, type="category", categoryarray=values, range=[-0.5, len(values) - 0.5])
     else:
@@ -40,13 +61,13 @@ def curves(plan: Sweep, table: pd.DataFrame, measure: str) -> Figure:
             crosses | {"text": [for_plot(fill(text, 50)).replace("\n", "<br>") for text in failed["error"]]}
         )
     drawn["layout"] |= {"yaxis2": {"overlaying": "y", "range": [0, 1], "visible": False}, "margin": {"t": 8}}
-    drawn["layout"]["uirevision"] = f"{hash(plan)} {measure}"
+    drawn["layout"]["uirevision"] = f"{hash(vary)} {measure}"
     return drawn
 
 
-def heat_map(plan: Sweep, table: pd.DataFrame, measure: str, method: str) -> Figure:
+def heat_map(vary: Vary, table: pd.DataFrame, measure: str, method: str) -> Figure:
     """One method's means, on the colour scale of all methods'."""
-    (across, xs), (up, ys) = plan.vary
+    (across, xs), (up, ys) = vary
     cells = (
         table.assign(failed=table["error"] != "").groupby(["method", up, across])[[measure, "failed"]].mean()
     )
@@ -74,8 +95,8 @@ def heat_map(plan: Sweep, table: pd.DataFrame, measure: str, method: str) -> Fig
     xaxis, yaxis = (
         axis(AXES[name].label, tickvals=list(range(len(values))), ticktext=list(map(written, values)))
         | {"showgrid": False, "zeroline": False, "ticks": "", "range": [-0.5, len(values) - 0.5]}
-        for name, values in plan.vary
+        for name, values in vary
     )
     return figure(
-        f"{method}: {MEASURES[measure]}", [trace], xaxis=xaxis, yaxis=yaxis, uirevision=str(hash(plan))
+        f"{method}: {MEASURES[measure]}", [trace], xaxis=xaxis, yaxis=yaxis, uirevision=str(hash(vary))
     )
