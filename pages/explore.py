@@ -68,16 +68,14 @@ def results(job: Sweeping, was_busy: bool, visit_before: Visit) -> None:
     plan, rows = job.plan, list(job.rows.values())
     table = plan.table(rows)
     with st.container(horizontal=True, vertical_alignment="center"):
-        measure = view.choice(
-            st.radio,
-            "measure",
-            "Show",
-            [name for name in figures.MEASURES if name in table],
-            plan.score,
-            format_func=figures.MEASURES.get,
-            horizontal=True,
-            label_visibility="collapsed",
-        )
+        measure, measures = plan.score, [name for name in figures.MEASURES if name in table]
+        if len(measures) > 1:
+            shown: dict[str, Any] = {
+                "format_func": figures.MEASURES.get,
+                "horizontal": True,
+                "label_visibility": "collapsed",
+            }
+            measure = view.choice(st.radio, "measure", "Show", measures, measure, **shown)
         st.progress(job.share_done, f"{len(rows)} of {len(job.points)} runs")
         if job.busy:
             st.button("Stop", icon=":material/stop:", on_click=job.stopped.set)
@@ -147,7 +145,7 @@ except InputError as error:
     picture.error(for_markdown(str(error)))
 else:
     if plan.settings.kind != settings.kind:
-        picture.info("Your scene has a matrix, so this puts its sources in a room. Mix can set up your own.")
+        picture.info("Your scene has a matrix, so this puts up to three of its sources in a room.")
     job = sweeping(plan, gather(settings.sources, state.uploads()))
     assert job is not None
     job.watch()

@@ -13,9 +13,7 @@ from ubss_core.scenes.sources import CLIP_RATE, SETS
 CONDITIONS = {"16kHz": (16_000, None), "44kHz": (44_100, None), "20dB-SNR": (16_000, 20)}
 
 
-@click.command()
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-def main(folder: Path) -> None:
+def write(folder: Path) -> None:
     """Each set through eq. 29's matrix: as it is, resampled to 44.1 kHz, and in noise."""
     for name, keys in SETS.items():
         for condition, (rate, snr_db) in CONDITIONS.items():
@@ -26,6 +24,12 @@ def main(folder: Path) -> None:
             for number, source in enumerate(sources, 1):
                 ubss.write_wav(case / f"source_{number}.wav", source, rate)
             (case / "matrix.csv").write_text(format_matrix(EQ_29))
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def main(folder: Path) -> None:
+    write(folder)
 
 
 if __name__ == "__main__":

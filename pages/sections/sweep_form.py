@@ -47,7 +47,7 @@ def _several(name: str, label: str, offered: list[str], usual: Sequence[str]) ->
     chosen = state.visit().view.get(name, ())
     if any(chosen) and not set(chosen) & set(offered):
         state.look({name: ()})
-    return view.several(name, label, offered, usual)
+    return view.several(name, label, offered, usual, wrap=True)
 
 
 def _usual_methods(settings: Settings) -> list[str]:

@@ -42,7 +42,7 @@ def test_a_plugin_is_compared_swept_edited_and_listened_to(visit, plugin):
     assert swept()["mine"] < before["mine"] - 1
 
     choose(page, "Vary", "Reverberation time (s)")
-    expect(page.get_by_text("puts its sources in a room")).to_be_visible()
+    expect(page.get_by_text("its sources in a room")).to_be_visible()
     expect(page.get_by_text("4 of 4 runs")).to_be_visible()  # pinv alone: mine needs a matrix
     assert table_from(settle(page), "CSV")["sdr_db"].notna().all()
 

@@ -65,7 +65,7 @@ def test_a_room_is_swept_with_methods_of_both_kinds_and_a_wall_fails_only_its_po
 @pytest.mark.parametrize("axis", [{"mixing_method": ["local-pca"]}, {"reverberation": [0.15]}])
 def test_explores_code_gives_its_numbers(axis, speech, tmp_path, monkeypatch):
     own = Upload("mine", speech.sources[[3]], RATE)
-    scene = with_a_room_for(axis, SHORT.changed(sources=(*SHORT.sources[:3], own.key), start=1))
+    scene = with_a_room_for(axis, SHORT.changed(sources=(own.key, *SHORT.sources[:3]), start=1))
     plan, uploads = Sweep.plan(axis, scene, ["l1"], seeds=1), {own.key: own}
     monkeypatch.chdir(tmp_path)
     ubss.write_wav("sources.wav", stages.build_scene(scene, uploads).sources, RATE)

@@ -2,10 +2,10 @@
 
 import click
 
-from tools.benchmark import grid, responsiveness, rooms, yardstick
+from tools.benchmark import grid, responsiveness, rooms, scoring, yardstick
 from tools.tables import print_table
 
-PARTS = ("yardstick", "rooms", "grid", "app", "classroom")
+PARTS = ("yardstick", "rooms", "scoring", "evaluation", "grid", "app", "classroom")
 
 
 @click.command(context_settings={"show_default": True})
@@ -34,6 +34,8 @@ def main(
     tables = {
         "yardstick": ("Beside linprog", yardstick.rows(names)),
         "rooms": ("Beside ssspy", rooms.rows()),
+        "scoring": ("Beside mir_eval", scoring.criteria()),
+        "evaluation": ("ubss evaluate", scoring.evaluation()),
         "grid": ("Seconds and peak MB", grid.rows(grid.ALL_CASES if all_cases else cases, names, interfaces)),
         "app": ("The app on the default scene", responsiveness.one_visitor()),
         "classroom": ("Thirty visitors", responsiveness.classroom(minutes)),

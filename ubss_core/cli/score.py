@@ -60,7 +60,7 @@ def _are_images(references: tuple[str, ...], estimates: tuple[str, ...]) -> bool
     from ubss_core.scenes.sources import located
 
     true_counts, counts = (set(channel_counts(list(map(located, side)))) for side in (references, estimates))
-    if len(references) == 1 or len(true_counts) > 1 or true_counts == {1}:
+    if 1 in (len(references), len(estimates)) or len(true_counts) > 1 or true_counts == {1}:
         return False
     if counts != true_counts:
         warn("For the image criteria, give estimates with the references' channels, as --stems writes.")

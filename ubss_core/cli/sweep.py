@@ -54,7 +54,7 @@ def command(
     NAME is epsilon, loudest, window_ms, snr_db, n_sources, angle, beta_init, variance_init or n_iter; a
     room's reverberation, spacing or distance; or mixing_method, whose values are estimators.
     VALUES is a list, 0,10,20, or a range, first:last:count; leave it out for a useful range.
-    Without --scene, the scene is four voices in three channels, or before two microphones in a room.
+    Without --scene, the scene is four voices in three channels, or three before two microphones.
 
     \b
     ubss sweep --vary snr_db=0:40:5 --method l1 --method mask -o noise.csv

@@ -25,8 +25,8 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: .3rem .8rem; text-align: right; white-space: nowrap; }
 th:first-child, td:first-child { padding-left: 0; text-align: left; }
 td { border-top: 1px solid #8884; }
-.players th, .players td { padding: .3rem .4rem .3rem 0; text-align: left; }
-.players audio { margin-right: .3rem; vertical-align: middle; }
+.players th, .players td { padding: .3rem .6rem .3rem 0; text-align: left; }
+.players audio { margin-right: .1rem; vertical-align: middle; }
 """
 ONE_AT_A_TIME = """<script>document.addEventListener("play", ({target}) => {
   for (const other of document.querySelectorAll("audio")) if (other !== target) other.pause();
@@ -81,7 +81,7 @@ def _players(result: Evaluation, about: Manifest) -> str:
         return f"<p>{escape(str(error))}</p>"
     return cases and (
         f'<p class="aside">Cases from the worst to the best for {escape(result.summary.index[0])}. A case\'s '
-        f"players share one gain, and each has its SDR in dB beside it. "
+        f"players share one gain, and each has its SDR beside it. "
         f"Every output is in outputs/.</p>{cases}"
     )
 
@@ -106,7 +106,7 @@ def _case_players(result: Evaluation, folder: Path, budget: int) -> str:
     scores = result.scores[result.scores["case"] == folder.name].set_index(["method", "source"])["sdr"]
 
     def cell(name: str, number: int) -> str:
-        score = f"{scores[name, number]:z.1f}" if name in outputs else ""
+        score = f"<small>{scores[name, number]:z.1f} dB</small>" if name in outputs else ""
         return f"<td>{audio_html(next(players), rate, f'{name}, source {number}')}{score}</td>"
 
     rows = [f"<td>The mix</td><td>{audio_html(next(players), rate, 'The mix')}</td>"]

@@ -38,6 +38,7 @@ from ubss_core.scenes.suiting import with_method
 from ubss_core.scenes.uploads import NO_UPLOADS, Uploads, gather
 
 MAX_RUNS = 2000
+SOURCES_IN_A_ROOM = 3  # with more before two microphones, all methods score so low that little can be seen
 
 
 class Figures(NamedTuple):
@@ -192,10 +193,11 @@ class Sweep:
 
 
 def with_a_room_for(names: Iterable[str], settings: Settings) -> Settings:
-    """The scene, with its sources put in a room if it has none and one of these axes needs one."""
+    """The scene, with its first sources put in a room if it has none and one of these axes needs one."""
     if settings.room or not any(look_up_axis(name).kind == "room" for name in names):
         return settings
-    return settings.changed(room=LAYOUTS["spaced"].room(len(settings.sources)))
+    sources = settings.sources[:SOURCES_IN_A_ROOM]
+    return settings.changed(sources=sources, room=LAYOUTS["spaced"].room(len(sources)))
 
 
 def _with_methods(settings: Settings, method: str, estimator: str | None) -> Settings:
