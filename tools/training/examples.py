@@ -44,7 +44,7 @@ def draw(
     """A mixture of `length` samples. `plain` leaves out every change to the sound, for validation."""
     n_channels, n_sources = shape
     sources = draw_sources(rng, corpus, kind, n_sources, rate, length, plain)
-    mixing = _matrix(rng, n_channels, n_sources)
+    mixing = draw_matrix(rng, n_channels, n_sources)
     if not plain and rng.random() < 0.04:
         sources[0] *= 1e-3
     if not plain and rate > 16_000 and rng.random() < 0.3:  # upsampled, with empty bands
@@ -119,7 +119,7 @@ def _recorded(rng: Generator, track: Array, rate: int) -> Array:
     return fft.irfft(spectrum, length)
 
 
-def _matrix(rng: Generator, n_channels: int, n_sources: int) -> Array:
+def draw_matrix(rng: Generator, n_channels: int, n_sources: int) -> Array:
     """Unit columns at least 6° apart, mostly panned between the channels as a mixing desk would."""
     panned = rng.random() < (0.8 if n_channels == 2 else 0.4)
     while True:

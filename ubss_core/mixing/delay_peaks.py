@@ -17,7 +17,7 @@ CLIMBING_STEPS = 5  # by then a peak has stopped moving
 VALLEY_WIDTHS = np.array([1.5, 2.5, 4, 7, 12, 25])  # how far from a peak its valley is sought
 PATCH_SECONDS = 0.1  # the votes of one onset are not independent
 # The log odds that a peak is a source: a weight for each of `evidence`'s columns, then a constant. They are a
-# logistic regression on simulated rooms: python -m tools.training.counting
+# logistic regression on simulated rooms: python -m tools.training.count_delays
 ODDS = np.array([1.02, 5.07, 2.04, -1.0, 0.09, 1.57])
 
 

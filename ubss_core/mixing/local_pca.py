@@ -13,8 +13,10 @@ import numpy as np
 from ubss_core.base.arrays import Array
 from ubss_core.base.defaults import PAPER_RATE
 from ubss_core.mixing.base import MixingEstimate, Observation
+from ubss_core.mixing.column_audition import auditioned
+from ubss_core.mixing.counting import count_doubts
 from ubss_core.mixing.joint_fit import improved
-from ubss_core.mixing.peaks import Peaks, find_peaks
+from ubss_core.mixing.peaks import SURE, Peaks, ranked_modes, surest
 from ubss_core.mixing.points import (
     VOTES_IN_ALL,
     Votes,
@@ -39,6 +41,17 @@ KEPT = 20_000  # neighbourhoods from each block and window
 def estimate(observation: Observation) -> MixingEstimate:
     """With `n_sources=None` it counts the sources. It chooses its own windows."""
     rng = np.random.default_rng(observation.seed)
+    votes, modes = voted_modes(observation, rng)
+    odds = np.empty(0)
+    # The audition knows sound alone, and isn't needed if the peaks bear out a given count.
+    if observation.domain == "stft" and np.sum(modes.sureness >= SURE) != observation.n_sources:
+        modes, odds = auditioned(modes, observation)
+    peaks = improved(surest(modes, votes, observation.n_sources, rng), observation, rng)
+    return MixingEstimate(peaks.directions, _warnings(peaks, odds, observation.n_sources), peaks)
+
+
+def voted_modes(observation: Observation, rng: np.random.Generator) -> tuple[Votes, Peaks]:
+    """The votes, from TF points or from samples if those are clearer, and all their modes."""
     quota = VOTES_IN_ALL // block_count(observation)
     spectral, sampled = [], []
     for number, block in enumerate(unit_blocks(observation)):
@@ -51,9 +64,13 @@ def estimate(observation: Observation) -> MixingEstimate:
             sampled.append(_sample_votes(block).thinned(min(quota, KEPT), rng))
     ballots = [Votes.joined(parts) for parts in (spectral, sampled) if parts]
     require_points(max(map(len, ballots)), 1)
-    found = [find_peaks(votes, observation.n_sources, rng) for votes in ballots if len(votes)]
-    peaks = improved(max(found, key=lambda peaks: np.log1p(peaks.sureness.clip(0)).sum()), observation, rng)
-    return MixingEstimate(peaks.directions, _warnings(peaks, observation), peaks)
+    found = [(votes, ranked_modes(votes, rng)) for votes in ballots if len(votes)]
+
+    def clarity(modes: Peaks) -> float:
+        counted = modes.sureness[: observation.n_sources or max(np.sum(modes.sureness >= SURE), 1)]
+        return float(np.log1p(counted.clip(0)).sum())
+
+    return max(found, key=lambda pair: clarity(pair[1]))
 
 
 def _neighbourhood_votes(block: Array, number: int, sample_rate: int, window_ms: float) -> Votes:
@@ -98,16 +115,13 @@ def _sample_votes(block: Array) -> Votes:
     return Votes(unit_columns(block[:, kept]), np.zeros(len(kept)), power[kept] ** 0.25, kept)
 
 
-def _warnings(peaks: Peaks, observation: Observation) -> tuple[str, ...]:
-    if observation.n_sources is None and len(peaks.sureness) == 1:
-        return (
-            "Only one direction stands out, so one source was counted. If there are more, they never sound "
-            "alone: give their number, or try a longer excerpt.",
-        )
+def _warnings(peaks: Peaks, odds: Array, given: int | None) -> tuple[str, ...]:
+    count = len(peaks.sureness)
+    if given is None:
+        return count_doubts(count, odds)
     if not peaks.doubtful:
         return ()
     return (
-        f"No clear direction was found for {peaks.doubtful} of the {len(peaks.sureness)} sources, so the "
-        "matrix may be wrong. There may be fewer sources, or some may never sound alone. Try a lower count "
-        "or a longer excerpt.",
+        f"No clear direction was found for {peaks.doubtful} of the {count} sources, so the matrix may be "
+        f"wrong. There may be only {max(count - peaks.doubtful, 1)}, or some never sound alone.",
     )

@@ -6,8 +6,9 @@ import numpy as np
 
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
-from ubss_core.mixing import audition, local_pca
+from ubss_core.mixing import delay_audition, local_pca
 from ubss_core.mixing.base import MixingEstimate, Observation
+from ubss_core.mixing.counting import count_doubts
 from ubss_core.mixing.delay_peaks import WIDEST, find_peaks
 from ubss_core.mixing.onsets import find_onsets
 from ubss_core.signals.directions import unit_columns
@@ -24,7 +25,7 @@ def estimate(observation: Observation) -> MixingEstimate:
     loudest_first = np.argsort(-levels, kind="stable").tolist()
     live = loudest_first[: max(np.count_nonzero(levels > DEAD * levels.max()), 2)]
     peaks = find_peaks(find_onsets(observation, live), np.random.default_rng(observation.seed))
-    log_odds = audition.log_odds(observation, live, peaks) + BENEFIT_OF_DOUBT
+    log_odds = delay_audition.log_odds(observation, live, peaks) + BENEFIT_OF_DOUBT
     counted = int(np.clip(np.sum(log_odds > 0), 1, limits.MAX_SOURCES))
     count = observation.n_sources or counted
     chosen = np.argsort(-log_odds, kind="stable")[:count]
@@ -62,11 +63,4 @@ def _warnings(log_odds: Array, given: int | None, count: int) -> tuple[str, ...]
             f"No clear delay was found for {doubtful} of the {given} sources, so they may be poorly "
             "separated. There may be fewer sources, or two in one direction from the microphones.",
         )
-    if count == 1:
-        return (
-            "Only one direction stands out, so one source was counted. If there are more, give their number.",
-        )
-    other = count + 1 if count < len(log_odds) and log_odds[count] > -CLOSE_CALL else count - 1
-    if other > count or log_odds[count - 1] < CLOSE_CALL:
-        return (f"{count} sources were counted, but there may be {other}. If so, give their number.",)
-    return ()
+    return count_doubts(count, log_odds, CLOSE_CALL)

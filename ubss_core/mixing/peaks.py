@@ -50,6 +50,9 @@ class Peaks:
         sureness, widths = (np.pad(values, (0, count - len(values))) for values in (sureness, widths))
         return cls(completed(directions, count, rng), sureness, widths)
 
+    def __getitem__(self, chosen: Array) -> "Peaks":
+        return Peaks(self.directions[:, chosen], self.sureness[chosen], self.widths[chosen])
+
     @property
     def doubtful(self) -> int:
         return int(np.sum(self.sureness < SURE))
@@ -57,14 +60,18 @@ class Peaks:
 
 def find_peaks(votes: Votes, n_sources: int | None, rng: np.random.Generator) -> Peaks:
     """Exactly `n_sources` distinct directions, or with None all the sure ones, and at least one."""
-    modes, sureness, widths = _ranked_modes(votes, rng)
-    count = n_sources or int(np.clip(np.sum(sureness >= SURE), 1, limits.MAX_SOURCES))
-    found = int(np.clip(np.sum(sureness > 0), 1, count))
-    return Peaks.padded(_sharpened(modes[:, :found], votes), sureness[:found], widths[:found], count, rng)
+    return surest(ranked_modes(votes, rng), votes, n_sources, rng)
 
 
-def _ranked_modes(votes: Votes, rng: np.random.Generator) -> tuple[Array, Array, Array]:
-    """Distinct modes (m, k) with their sureness and widths (k,), surest first.
+def surest(modes: Peaks, votes: Votes, n_sources: int | None, rng: np.random.Generator) -> Peaks:
+    """As `find_peaks`, among these modes of the votes."""
+    count = n_sources or int(np.clip(np.sum(modes.sureness >= SURE), 1, limits.MAX_SOURCES))
+    found = modes[np.arange(np.clip(np.sum(modes.sureness > 0), 1, count))]
+    return Peaks.padded(_sharpened(found.directions, votes), found.sureness, found.widths, count, rng)
+
+
+def ranked_modes(votes: Votes, rng: np.random.Generator) -> Peaks:
+    """All the distinct modes.
 
     The few sharp votes of a faint source drown among the vague votes of loud ones, while in noise there
     are only vague votes. So the search is made among the sharpest votes, then among more, then among all.
@@ -87,7 +94,7 @@ def _ranked_modes(votes: Votes, rng: np.random.Generator) -> tuple[Array, Array,
         else:
             kept.append(index)
     kept.sort(key=lambda index: -sureness[index])
-    return modes[:, kept], sureness[kept], reach[kept]
+    return Peaks(modes, sureness, reach)[np.array(kept)]
 
 
 def completed(columns: Array, count: int, rng: np.random.Generator) -> Array:

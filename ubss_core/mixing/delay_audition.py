@@ -26,7 +26,7 @@ WINDOW_MS, TOP_HZ, ROUNDS = 64, 5000, 6  # rough and quick, and with frames shor
 TREBLE_HZ = 1500  # above this, a room's echoes differ between any two microphones
 BEST_SHARE = 0.025  # of the frames: a few syllables
 # The log odds that a candidate is a source: a weight for each of `evidence`'s columns, then a constant. They
-# are a logistic regression on simulated rooms: python -m tools.training.counting
+# are a logistic regression on simulated rooms: python -m tools.training.count_delays
 ODDS = np.array([0.74, 6.17, 0.96, -2.36, 5.39, 1.05, -5.24])
 
 

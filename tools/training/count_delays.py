@@ -1,4 +1,4 @@
-"""Fit the odds with which `onset-delays` counts sources: python -m tools.training.counting FOLDER"""
+"""Fit the odds with which `onset-delays` counts sources: python -m tools.training.count_delays FOLDER"""
 
 import argparse
 from pathlib import Path
@@ -12,7 +12,7 @@ from tools.training import corpus
 from tools.training.examples import Corpus, draw_sources, pick
 from tools.training.rooms import draw_room
 from ubss_core.base.arrays import Array
-from ubss_core.mixing import audition
+from ubss_core.mixing import delay_audition
 from ubss_core.mixing.base import Observation
 from ubss_core.mixing.delay_peaks import DelayPeaks, find_peaks
 from ubss_core.mixing.onsets import find_onsets
@@ -49,21 +49,21 @@ def labelled_peaks(sounds: Corpus, number: int) -> tuple[Observation, DelayPeaks
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m tools.training.counting", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m tools.training.count_delays", description=__doc__)
     parser.add_argument("folder", type=Path, help="where python -m tools.training built the corpus")
     sounds = corpus.load(parser.parse_args().folder, "train")
     rooms = [labelled_peaks(sounds, number) for number in range(RECORDINGS)]
     _fit("delay_peaks", [(peaks.evidence, labels) for _, peaks, labels in rooms])
     # The audition reads the first odds, so run this again after changing them.
     _fit(
-        "audition",
+        "delay_audition",
         [
             (
-                audition.evidence(observation, list(range(len(peaks.delays))), peaks),
-                labels[: audition.contenders(peaks)],
+                delay_audition.evidence(observation, list(range(len(peaks.delays))), peaks),
+                labels[: delay_audition.contenders(peaks)],
             )
             for observation, peaks, labels in rooms
-            if audition.contenders(peaks) > 1
+            if delay_audition.contenders(peaks) > 1
         ],
     )
 

@@ -1,0 +1,179 @@
+"""A quick separation with every plausible column, to see which of them behave like sources.
+
+A codec's ghost can make a taller peak than a faint voice does. But a source owns some points outright and
+explains what the other columns can't, while a ghost takes next to nothing or echoes its neighbour.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ubss_core.base.arrays import Array
+from ubss_core.base.regression import load_regression
+from ubss_core.mixing.base import Observation
+from ubss_core.mixing.peaks import SURE, Peaks
+from ubss_core.mixing.points import spectrum
+from ubss_core.separators.wiener.filter import SILENCE, posterior_mean, power, transformed
+from ubss_core.separators.wiener.local import local_estimate, powers_along, smoothed
+from ubss_core.signals.blocks import fitting_excerpt
+from ubss_core.signals.directions import angles, unit_columns
+from ubss_core.signals.stft import SineStft
+
+ODDS = "column-odds"  # fitted by python -m tools.training.count_columns
+PLAUSIBLE, MOST_CONTENDERS = 0.2, 12  # standard errors; enough to notice that there are too many sources
+HOPELESS = -3.0  # log odds. Such a candidate only takes points away from the others.
+HEARINGS = 3
+WINDOW_MS, TOP_HZ = 64, 8000
+MOST_VALUES = 120_000  # channels × points that are heard; the loudest bins are kept
+BASS_HZ, TREBLE_HZ = 1000, 3500  # codecs invent directions in the treble
+OWNED = 0.9  # of a point's power
+NEAR_DEGREES = (1.0, 3.0)
+PHRASE_FRAMES = 24  # about 0.8 s
+FLOOR = 3e-4  # of a point's power
+TINY = 1e-6  # a share that is as good as none
+
+
+@dataclass(frozen=True)
+class Hearing:
+    """The part of the recording that the candidates are tried on."""
+
+    plane: Array  # (m, bins, frames)
+    hertz: Array  # (bins,)
+
+    @classmethod
+    def of(cls, observation: Observation) -> "Hearing":
+        stft = SineStft.of(observation.sample_rate, WINDOW_MS)
+        hertz = stft.frequencies(observation.sample_rate)
+        excerpt = fitting_excerpt(observation.mixtures) / np.float64(observation.level)
+        plane = spectrum(excerpt.astype(np.float32), stft)[:, hertz < TOP_HZ]
+        # The low bins hold most of the sound, so they are all kept, and the rest are sampled in runs.
+        bins = np.arange(plane.shape[1])
+        every = int(np.ceil(plane.size / MOST_VALUES))
+        kept = (hertz[bins] < BASS_HZ) | (bins // 8 % every == 0)
+        plane = plane[:, kept]
+        return cls(plane / np.sqrt(power(plane).mean() + SILENCE), hertz[bins[kept]])
+
+
+def contenders(modes: Peaks) -> Peaks:
+    """The modes that are worth a hearing."""
+    return modes[np.arange(np.clip(np.sum(modes.sureness > PLAUSIBLE), 1, MOST_CONTENDERS))]
+
+
+def auditioned(modes: Peaks, observation: Observation) -> tuple[Peaks, Array]:
+    """The contenders, likeliest first, and their log odds. Those with even odds or better are made sure."""
+    peaks = contenders(modes)
+    if len(peaks.sureness) == 1:
+        return peaks, np.empty(0)
+    odds = log_odds(Hearing.of(observation), peaks)
+    sureness = np.where(odds > 0, peaks.sureness.clip(SURE), peaks.sureness.clip(max=SURE / 2))
+    order = np.argsort(-odds, kind="stable")
+    return replace(peaks, sureness=sureness)[order], odds[order]
+
+
+def log_odds(hearing: Hearing, peaks: Peaks) -> Array:
+    """That each of the peaks is a source, (K,). The hopeless leave, and the rest are heard again."""
+    odds = np.zeros(len(peaks.sureness))
+    staying = np.arange(len(odds))
+    for _ in range(HEARINGS):
+        odds[staying] = load_regression(ODDS).predict(evidence(hearing, peaks[staying]))
+        hopeful = staying[odds[staying] > min(HOPELESS, odds[staying].max() - 1)]
+        if len(hopeful) in (1, len(staying)):
+            break
+        staying = hopeful
+    return odds
+
+
+def evidence(hearing: Hearing, peaks: Peaks) -> Array:
+    """Measures of each of two or more peaks, surest first: (K, measures)."""
+    columns, count = peaks.directions, len(peaks.sureness)
+    # On the columns' own axes every direction counts alike, and spare channels drop out.
+    axes, strengths, _ = np.linalg.svd(columns, full_matrices=False)
+    whiten = (axes / (strengths + 0.05)).T
+    plane, mixing = transformed(whiten, hearing.plane), whiten @ columns
+    sources = local_estimate(plane, mixing, _floor(plane))
+    powers = power(sources)
+    total = powers.sum(axis=0) + SILENCE
+    shares, loudness = powers / total, total**0.25
+    energies = powers.sum(axis=(1, 2)) + SILENCE
+
+    apart = angles(columns, columns) + np.diag(np.full(count, 90.0))
+    neighbours = apart.argmin(axis=1)
+    to_surer = np.where(np.tri(count, k=-1, dtype=bool), apart, 90).min(axis=1)
+
+    def with_neighbour(values: Array) -> Array:
+        """The correlation of each row of (K, ...) with its nearest column's."""
+        rows = values.reshape(count, -1)
+        rows = unit_columns((rows - rows.mean(axis=1, keepdims=True)).T).T
+        return np.vecdot(rows, rows[neighbours])
+
+    def share_of(weights: Array) -> Array:
+        """The log of each source's part in the sum of (K, bins, frames)."""
+        return np.log(weights.sum(axis=(1, 2)) / (weights.sum() + SILENCE) + TINY)
+
+    heard = power(hearing.plane).sum(axis=0) + SILENCE
+    off = smoothed(np.abs(heard - powers_along(hearing.plane, columns))) / smoothed(heard)
+    near = [(off < np.radians(degrees) ** 2) * np.sqrt(heard) for degrees in NEAR_DEGREES]
+    owned = shares > OWNED
+    by_frame = np.sum(shares * loudness, axis=1) / loudness.sum(axis=0)
+    starts = np.arange(0, by_frame.shape[1], PHRASE_FRAMES)
+    leading = np.add.reduceat(np.sum(owned * loudness, axis=1), starts, axis=1)  # (K, phrases)
+    waves = unit_columns(sources.reshape(count, -1).view(np.float32).T)
+    likeness = np.abs(waves.T @ waves - np.eye(count))
+    bass, treble = hearing.hertz < BASS_HZ, hearing.hertz > TREBLE_HZ
+    measures = [
+        np.log1p(peaks.sureness.clip(0)),
+        np.log(peaks.widths),
+        np.log(apart.min(axis=1)),
+        np.log(to_surer),
+        np.log1p(peaks.sureness[neighbours].clip(0)),
+        share_of(powers),
+        share_of(powers)[neighbours],
+        share_of(powers[:, bass]),
+        np.log(powers[:, treble].sum(axis=(1, 2)) / energies + TINY) if treble.any() else np.zeros(count),
+        share_of(owned * np.sqrt(total)),
+        np.sum(owned * powers, axis=(1, 2)) / energies,
+        *(np.log(part.sum(axis=(1, 2)) / np.sqrt(heard).sum() + TINY) for part in near),
+        np.quantile(by_frame, 0.98, axis=1),
+        np.log(by_frame.std(axis=1) + TINY),
+        likeness.max(axis=1),
+        with_neighbour(powers**0.25),
+        with_neighbour(np.sum(powers**0.25, axis=1)),  # a drifting source hands over to its other half
+        with_neighbour(np.sqrt(leading)),
+        with_neighbour(np.sqrt(np.sum(owned * total, axis=2))),  # and both halves have one voice
+        *_missed(plane, mixing, powers),
+        np.full(count, np.log(count)),
+        np.full(count, np.log(len(columns))),
+        np.full(count, np.log(by_frame.shape[1])),
+    ]
+    return np.transpose(measures)
+
+
+def _floor(plane: Array) -> Array:
+    """A little noise at each point, since the columns needn't reach every direction: (m, m, bins, frames)."""
+    return np.eye(len(plane), dtype=np.float32)[:, :, None, None] * (FLOOR * power(plane).sum(axis=0) + SILENCE)
+
+
+def _missed(plane: Array, mixing: Array, powers: Array) -> tuple[Array, Array]:
+    """How the other outputs suffer if each column is left out, two measures of (K,).
+
+    They have to share its sound, which makes two of them alike and adds to their summed magnitudes.
+    """
+    loudest = np.argsort(powers.sum(axis=0), axis=None)[-powers[0].size // 8 :]
+    points = plane.reshape(len(plane), 1, -1)[..., loudest]
+    variances = smoothed(powers).reshape(len(powers), 1, -1)[..., loudest]
+    weights, floor = (variances.sum(axis=0) + SILENCE) ** -0.25, _floor(points)
+    lengths = np.linalg.norm(mixing, axis=0)[:, None]
+
+    def outputs(kept: Array) -> Array:
+        found = posterior_mean(mixing[:, kept], variances[kept], points, floor) * weights
+        return (found[:, 0] * lengths[kept]).astype(np.complex64)
+
+    everyone = np.arange(len(powers))
+    with_all = np.abs(outputs(everyone)).sum() + SILENCE
+    alike, longer = [], []
+    for left_out in everyone:
+        others = outputs(everyone != left_out)
+        waves = unit_columns(others.view(np.float32).T)
+        alike.append(np.abs(np.triu(waves.T @ waves, 1)).max())
+        longer.append(np.arcsinh(100 * (np.abs(others).sum() / with_all - 1)))
+    return np.array(alike), np.array(longer)
