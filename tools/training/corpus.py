@@ -112,6 +112,12 @@ def load(folder: Path, split: str) -> dict[str, list[NDArray[np.int16]]]:
     }
 
 
+def music_files(folder: Path, held_out: bool) -> list[Path]:
+    """The songs of one split, as their packages have them."""
+    packages = [package for package in MUSIC if (package in HELD_OUT_MUSIC) == held_out]
+    return [path for package in packages for path in _files(folder, package, MUSIC[package])]
+
+
 def _missing(folder: Path, kind: str, name: str, held_out: bool) -> Path | None:
     target = folder / ("validation" if held_out else "train") / kind / f"{name}.npy"
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -39,7 +39,9 @@ def labelled(sounds: Corpus, number: int) -> list[tuple[Array, Array]]:
     thinned = is_source | (rng.random(len(is_source)) < peaks.sureness.clip(0, 3) / 4)
     groups = [np.arange(len(is_source))] + ([] if thinned.all() else [np.flatnonzero(thinned)])
     return [
-        (column_audition.evidence(hearing, peaks[group]), is_source[group]) for group in groups if len(group) > 1
+        (column_audition.evidence(hearing, peaks[group]), is_source[group])
+        for group in groups
+        if len(group) > 1
     ]
 
 
@@ -48,7 +50,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.training.count_columns", description=__doc__)
     parser.add_argument("folder", type=Path, help="where python -m tools.training built the corpus")
     sounds = corpus.load(parser.parse_args().folder, "train")
-    evidence, labels = zip(*(part for number in range(MIXES) for part in labelled(sounds, number)), strict=True)
+    evidence, labels = zip(
+        *(part for number in range(MIXES) for part in labelled(sounds, number)), strict=True
+    )
     regression.fit(column_audition.ODDS, np.vstack(evidence), np.concatenate(labels), PENALTY)
 
 

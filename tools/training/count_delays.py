@@ -5,18 +5,16 @@ from pathlib import Path
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.signal import oaconvolve
 from sklearn.linear_model import LogisticRegression
 
 from tools.training import corpus
-from tools.training.examples import Corpus, draw_sources, pick
-from tools.training.rooms import draw_room
+from tools.training.examples import Corpus, pick
+from tools.training.rooms import in_random_room
 from ubss_core.base.arrays import Array
 from ubss_core.mixing import delay_audition
 from ubss_core.mixing.base import Observation
 from ubss_core.mixing.delay_peaks import DelayPeaks, find_peaks
 from ubss_core.mixing.onsets import find_onsets
-from ubss_core.separators.room.band import Band
 from ubss_core.signals.stft import Stft
 
 RATE = 16_000
@@ -29,11 +27,9 @@ SECONDS = {5: 0.15, 10: 0.75, 20: 0.1}
 def labelled_peaks(sounds: Corpus, number: int) -> tuple[Observation, DelayPeaks, Array]:
     """One random room, the peaks of its votes, and which of them are sources."""
     rng = np.random.default_rng([2, number])
-    n_channels, n_sources, length = pick(rng, CHANNELS), pick(rng, SOURCES), pick(rng, SECONDS) * RATE
-    voices = draw_sources(rng, sounds, "speech", n_sources, RATE, length, plain=number % 4 > 0)
-    responses, direct, _ = draw_room(rng, n_channels, n_sources, Band(0, RATE / 2))
-    responses /= np.linalg.norm(responses, axis=(1, 2), keepdims=True)
-    mixtures = oaconvolve(voices[:, None], responses, axes=2).sum(axis=0)[:, :length]
+    n_channels, n_sources, seconds = pick(rng, CHANNELS), pick(rng, SOURCES), pick(rng, SECONDS)
+    images, direct = in_random_room(rng, sounds, n_channels, n_sources, seconds, plain=number % 4 > 0)
+    mixtures = images.sum(axis=0)
     mixtures += rng.normal(0, mixtures.std() * 10 ** (-rng.uniform(30, 60) / 20), mixtures.shape)
     observation = Observation(mixtures.astype(np.float32), mixtures.std(), RATE, Stft(), None)
     peaks = find_peaks(find_onsets(observation, list(range(n_channels))), rng)

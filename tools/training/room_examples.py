@@ -7,13 +7,14 @@ from numpy.random import Generator
 from scipy import fft
 
 from tools.training.examples import Corpus, draw_sources, pick
-from tools.training.rooms import draw_room
+from tools.training.rooms import draw_room, draw_studio
 from ubss_core.base.arrays import Array
 from ubss_core.base.defaults import PAPER_RATE
 from ubss_core.separators.room.band import Band
 from ubss_core.spatial.delayed import Delayed
 
 KINDS = {"speech": 0.84, "stems": 0.06, "music": 0.02, "any": 0.08}
+PRODUCED, PRODUCED_KINDS = 0.07, {"stems": 0.55, "any": 0.3, "speech": 0.15}  # stereo mixes, not rooms
 SHAPES = {
     (2, 2): 0.08, (2, 3): 0.40, (2, 4): 0.33, (2, 5): 0.02, (3, 3): 0.01,
     (3, 4): 0.07, (4, 3): 0.02, (4, 5): 0.05, (6, 4): 0.015, (8, 3): 0.005,
@@ -38,7 +39,9 @@ class RoomExample:
 def draw(rng: Generator, corpus: Corpus) -> RoomExample:
     (n_channels, n_sources), (low_hz, high_hz, seconds) = pick(rng, SHAPES), pick(rng, FORMATS)
     band, rate = Band(low_hz, high_hz), PAPER_RATE if high_hz <= PAPER_RATE / 2 else 48_000
-    sources = draw_sources(rng, corpus, pick(rng, KINDS), n_sources, rate, seconds * rate, plain=False)
+    produced = n_channels == 2 and rng.random() < PRODUCED
+    kind = pick(rng, PRODUCED_KINDS if produced else KINDS)
+    sources = draw_sources(rng, corpus, kind, n_sources, rate, seconds * rate, plain=False)
     for source in sources:
         if rng.random() < 0.08:  # it enters late or leaves early, or misses this block altogether
             edge = rng.uniform(0.3, 1.2) * len(source)
@@ -50,7 +53,9 @@ def draw(rng: Generator, corpus: Corpus) -> RoomExample:
     spectra = fft.rfft(sources / level, norm="ortho")[:, band.span(seconds)]
     length = 2 * (spectra.shape[1] - 1)
 
-    responses, direct, diffuse = draw_room(rng, n_channels, n_sources, band)
+    responses, direct, diffuse = (
+        draw_studio(rng, n_sources, band) if produced else draw_room(rng, n_channels, n_sources, band)
+    )
     responses /= np.sqrt(np.mean(np.sum(responses**2, axis=2), axis=1))[:, None, None]
     sensitivities = 10 ** (rng.normal(0, rng.choice([0.3, 2], p=[0.8, 0.2]), (n_channels, 1)) / 20)
     images = fft.irfft(fft.rfft(responses * sensitivities, length) * spectra[:, None], norm="ortho")

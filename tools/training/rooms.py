@@ -10,8 +10,11 @@ from itertools import product
 import numpy as np
 from numpy.random import Generator
 from scipy import fft
+from scipy.signal import oaconvolve
 
+from tools.training.examples import Corpus, draw_sources
 from ubss_core.base.arrays import Array
+from ubss_core.base.defaults import PAPER_RATE
 from ubss_core.separators.room.band import Band
 from ubss_core.spatial.delayed import Delayed
 
@@ -127,6 +130,38 @@ def draw_room(rng: Generator, n_channels: int, n_sources: int, band: Band) -> tu
         direct_gains.append(np.abs(typical).ravel() / paths[:, orders == 0].ravel())
         direct_delays.append(delays[:, orders == 0].ravel())
     return np.array(responses), Delayed(np.array(direct_gains).T, np.array(direct_delays).T), diffuse
+
+
+def in_random_room(
+    rng: Generator, corpus: Corpus, n_channels: int, n_sources: int, seconds: int, plain: bool = True
+) -> tuple[Array, Delayed]:
+    """Voices' images (M, m, n) at 16 kHz, and their direct sound."""
+    voices = draw_sources(rng, corpus, "speech", n_sources, PAPER_RATE, seconds * PAPER_RATE, plain)
+    responses, direct, _ = draw_room(rng, n_channels, n_sources, Band(0, PAPER_RATE / 2))
+    responses /= np.linalg.norm(responses, axis=(1, 2), keepdims=True)
+    return oaconvolve(voices[:, None], responses, axes=2)[..., : voices.shape[1]], direct
+
+
+def draw_studio(rng: Generator, n_sources: int, band: Band) -> tuple[Array, Delayed, Array]:
+    """As `draw_room`, for a produced stereo mix: each source is panned, and most are spread by effects."""
+    gaps = rng.uniform(0.4, 1, n_sources)
+    turns = np.cumsum(gaps) / gaps[1:].sum() * np.radians(rng.uniform(35, 90))
+    turns += np.pi / 4 - (turns[0] + turns[-1]) / 2
+    gains = np.array([np.cos(turns), np.sin(turns)])
+    times = np.arange(2 * round(SECONDS * band.sample_rate / 2)) / band.sample_rate - LEAD_SECONDS
+    responses = np.zeros((n_sources, 2, len(times)))
+    responses[..., np.abs(times).argmin()] = gains.T
+    for response, column in zip(responses, gains.T, strict=True):
+        for decay, chance in ((log_uniform(rng, 0.3, 1.2), 0.8), (log_uniform(rng, 0.003, 0.05), 0.4)):
+            tail = rng.standard_normal(response.shape) * (times > 0) * 1e-3 ** (times.clip(0) / decay)
+            tail *= (
+                np.abs(column[:, None]) ** rng.random()
+            )  # it follows the pan pot, or is sent to both sides
+            response += (
+                (rng.random() < chance) * tail / np.linalg.norm(tail) * 10 ** (-rng.uniform(3, 18) / 20)
+            )
+    diffuse = np.eye(2)[..., None] * np.ones(len(times) // 2 + 1)
+    return responses, Delayed(np.abs(gains), np.zeros(gains.shape)), diffuse
 
 
 def _delayed(hertz: Array, delays: Array) -> Array:

@@ -150,7 +150,9 @@ def evidence(hearing: Hearing, peaks: Peaks) -> Array:
 
 def _floor(plane: Array) -> Array:
     """A little noise at each point, since the columns needn't reach every direction: (m, m, bins, frames)."""
-    return np.eye(len(plane), dtype=np.float32)[:, :, None, None] * (FLOOR * power(plane).sum(axis=0) + SILENCE)
+    return np.eye(len(plane), dtype=np.float32)[:, :, None, None] * (
+        FLOOR * power(plane).sum(axis=0) + SILENCE
+    )
 
 
 def _missed(plane: Array, mixing: Array, powers: Array) -> tuple[Array, Array]:

@@ -20,5 +20,9 @@ def count_doubts(count: int, log_odds: Array, close_call: float = CLOSE_CALL) ->
     others = [str(other) for other in range(max(fewest, 1), max(most, count, 2) + 1) if other != count]
     if not others:
         return ()
-    counted = f"{count} sources were counted" if count > 1 else "Only one direction stands out, so one source was counted"
+    counted = (
+        f"{count} sources were counted"
+        if count > 1
+        else "Only one direction stands out, so one source was counted"
+    )
     return (f"{counted}, but there may be {' or '.join(others)}. If so, give their number.",)

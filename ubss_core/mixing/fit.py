@@ -5,7 +5,7 @@ chance doesn't repeat. A delay or a room leaves the same lead at the same freque
 recording: smooth over frequency for a delay, ragged for a room.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -16,10 +16,12 @@ from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_signals
 from ubss_core.base.defaults import PAPER_RATE
 from ubss_core.mixing.offsets import offsets_of
+from ubss_core.mixing.width import is_wide, width_measures
 from ubss_core.signals.stft import Stft
 
 WINDOW_MS, PIECE_HOPS = 128, 7
 FEWEST_PIECES, MOST_PIECES, SHORTEST_SECONDS = 4, 32, 0.4
+WIDTH_SECONDS = 2.5  # less holds too few notes to tell a wide mix by
 LOW_HZ, HIGH_HZ = 100, 6000
 HARMLESS = 1e-3  # of a bin's power: a lead of a few degrees does no harm and is ignored
 QUIETEST = 1e-4  # of the mean power
@@ -35,13 +37,14 @@ FINER = 64  # a skew is measured to this fraction of a sample
 @dataclass(frozen=True)
 class Fit:
     fits: bool
-    kind: Literal["instantaneous", "spaced", "reverberant", "out-of-step", "mono", "unknown"]
+    kind: Literal["instantaneous", "spaced", "reverberant", "wide", "out-of-step", "mono", "unknown"]
     message: str
     side_db: float  # the power off the channels' main direction, against the whole
     phase_lead: float = 0.0  # 0 to 1: how strongly one channel's lead over another repeats
     limit: float = 0.0  # the most that chance explains in a recording of this length
     delay_ms: float = 0.0  # the main delay between two channels, if spaced; rough below 0.15 ms
     offsets: tuple[float, ...] = ()  # samples by which each channel is late, if shifting it back would help
+    width_measures: tuple[float, ...] = field(default=(), repr=False)  # of a stereo recording; see width.py
 
 
 def check_fit(mixtures: ArrayLike, sample_rate: int | None) -> Fit:
@@ -73,6 +76,21 @@ def check_fit(mixtures: ArrayLike, sample_rate: int | None) -> Fit:
     hertz = stft.frequencies(rate)
     plane = stft.forward(pieces)[:, :, : np.searchsorted(hertz, HIGH_HZ), 1:-1]
     plane[:, :, : np.searchsorted(hertz, LOW_HZ)] = 0
+    fit = _by_leads(plane, stft, rate, window_ms, side_db)
+    if len(signals) > 2 or seconds < WIDTH_SECONDS or fit.offsets:
+        return fit
+    measures = width_measures(plane, hertz[: plane.shape[2]], fit.phase_lead)
+    fit = replace(fit, width_measures=tuple(measures.tolist()))
+    return as_wide(fit) if is_wide(measures) else fit
+
+
+def as_wide(fit: Fit) -> Fit:
+    message = "This recording is a wide mix: effects or a room spread its sources, as in produced music."
+    return replace(fit, fits=False, kind="wide", message=message, delay_ms=0.0)
+
+
+def _by_leads(plane: Array, stft: Stft, rate: int, window_ms: float, side_db: float) -> Fit:
+    """Instantaneous, spaced or reverberant, for coefficients (m, pieces, bins, frames)."""
     leads, counted = _leads(plane)
     repeats = _agreement(leads, leads, counted)
     worst = int(repeats.argmax())
