@@ -1,6 +1,7 @@
 from . import listening as listening
 from . import plots as plots
 from .base.errors import InputError as InputError
+from .diagnosis import diagnose as diagnose
 from .evaluation.evaluating import evaluate as evaluate
 from .evaluation.result import Evaluation as Evaluation
 from .experiments.papers import EXPERIMENTS as EXPERIMENTS

@@ -1,6 +1,7 @@
 """The result of a separation."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,10 @@ from numpy.typing import ArrayLike
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.errors import InputError
+from ubss_core.doubts import doubts, misfit, quality_doubts
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.mixing.fit import Fit
+from ubss_core.quality import Quality, judged
 from ubss_core.spatial.images import DenseImages, Images
 from ubss_core.spatial.models import SpatialModel
 from ubss_core.spatial.panned import Panned
@@ -65,6 +68,16 @@ class Separation:
             images[source] = self.parts.image(source)
         return images
 
+    @cached_property
+    def quality(self) -> Quality:
+        """Judged at first use, from up to 12 s of the result."""
+        return judged(self.parts, self.residual, self.sample_rate, self.method)
+
+    @property
+    def expected_sdr(self) -> Array:
+        """Each image's SDR in dB, estimated without the truth, (M,). NaN unless a network separated it."""
+        return self.quality.expected_sdr
+
     @property
     def separated(self) -> bool:
         """False if the recording is mono in effect, or was taken for a pan-pot mix though it is none."""
@@ -72,8 +85,10 @@ class Separation:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """Reasons to doubt the result, each with a remedy."""
+        """Reasons to doubt the result, with their remedies."""
         found = doubts(self.fit, self.estimate, panned=isinstance(self.spatial, Panned))
+        if self.separated:
+            found += quality_doubts(self.quality)
         if max(self.offsets, default=0) > NOTICEABLE_SECONDS:
             found += (
                 f"The channels were {max(self.offsets):.3f} s out of step, and have been aligned. What only "
@@ -90,25 +105,3 @@ class Separation:
                 f"Give one finite gain for each of the {count} sources; 1 keeps its level.", "gains"
             )
         return self.parts.mixed(factors) + residual_gain * self.residual
-
-
-def misfit(fit: Fit | None, panned: bool) -> str | None:
-    """Why a pan-pot model, or else a room's, can't separate the recording. None if it may."""
-    if fit is None or fit.fits:
-        return None
-    if fit.kind == "mono":
-        return fit.message
-    if not panned:
-        return None
-    return (
-        f"{fit.message} A matrix describes channels that differ only in level, as in a pan-pot mix, so "
-        "expect poorly separated outputs. With no method, estimator or matrix given, the command line and "
-        "the library use a model that is built for this."
-    )
-
-
-def doubts(fit: Fit | None, estimate: MixingEstimate | None, *, panned: bool = True) -> tuple[str, ...]:
-    """A recording that doesn't fit the model explains whatever else went wrong, so that is said alone."""
-    if reason := misfit(fit, panned):
-        return (reason,)
-    return estimate.warnings if estimate else ()

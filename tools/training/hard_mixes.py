@@ -7,6 +7,7 @@ import numpy as np
 import soundfile
 import soxr
 from numpy.random import Generator
+from scipy.signal import correlate
 
 from tools.training.examples import Corpus, draw_matrix, draw_sources, pick
 from ubss_core.base.arrays import Array
@@ -30,7 +31,7 @@ KINDS = {"speech": 0.5, "stems": 0.15, "music": 0.2, "any": 0.15}
 class HardMix:
     trouble: str
     mixtures: Array  # (m, n)
-    sources: Array  # (M, n)
+    images: Array  # (M, m, n)
     matrix: Array  # (m, M); a drifting source's column is its mean place
 
 
@@ -53,16 +54,17 @@ def draw(rng: Generator, corpus: Corpus, trouble: str | None = None) -> HardMix:
     if trouble == "tones":
         hertz = np.exp(rng.uniform(np.log(100), np.log(3000), (n_sources, 1)))
         sources = np.sin(2 * np.pi * (hertz * np.arange(length) / RATE + rng.random((n_sources, 1))))
-    mixtures = matrix @ sources
+    images = matrix.T[:, :, None] * sources[:, None]
     if trouble == "drift":
         middle, turns = np.arctan2(*matrix[::-1, 0]), np.linspace(-0.5, 0.5, length)
         turns = middle + np.radians(rng.uniform(4, 12)) * turns
-        mixtures += (np.array([np.cos(turns), np.sin(turns)]) - matrix[:, :1]) * sources[0]
+        images[0] = np.array([np.cos(turns), np.sin(turns)]) * sources[0]
+    mixtures = images.sum(axis=0)
     if trouble == "coded":
         mixtures = through_mp3(mixtures, pick(rng, {16_000: 0.4, 44_100: 0.6}), rng.choice([48, 64, 96, 128]))
     if trouble == "noise" or n_sources == 1:
         add_noise(mixtures, rng.uniform(5, 35), int(rng.integers(1 << 30)))
-    return HardMix(trouble, mixtures, sources, matrix)
+    return HardMix(trouble, mixtures, images, matrix)
 
 
 def _sources(rng: Generator, corpus: Corpus, kind: str, count: int, length: int) -> Array:
@@ -77,9 +79,12 @@ def through_mp3(mixtures: Array, rate: int, kilobits: int) -> Array:
     """Coded in joint stereo at `rate`, then decoded at RATE."""
     highest, lowest = (320, 32) if rate >= 32_000 else (160, 8)  # libsndfile's levels span the format's rates
     buffer, peak = io.BytesIO(), 1.1 * np.abs(mixtures).max()
+    original = soxr.resample(mixtures.T / peak, RATE, rate)
     soundfile.write(
-        buffer, soxr.resample(mixtures.T / peak, RATE, rate), rate, format="MP3",
+        buffer, original, rate, format="MP3",
         compression_level=(highest - kilobits) / (highest - lowest), bitrate_mode="CONSTANT",
     )  # fmt: skip
     buffer.seek(0)
-    return peak * soxr.resample(soundfile.read(buffer)[0], rate, RATE).T
+    decoded = soundfile.read(buffer)[0]
+    delay = correlate(decoded[: 2 * rate, 0], original[:rate, 0], "valid").argmax()  # the codec's own
+    return peak * soxr.resample(decoded[delay:], rate, RATE).T[:, : mixtures.shape[1]]

@@ -66,7 +66,7 @@ def main() -> None:
         ("songs", songs(folder, True, rng)),
         ("other recordings", others(corpus.load(folder, "validation"), rng, 0.3)),
     ):
-        verdicts = [width.is_wide(measures) for measures in measured(recordings)]
+        verdicts = [check_fit(mixtures, RATE).kind == "wide" for mixtures in recordings]
         print(f"Held-out {name} taken for wide: {sum(verdicts)} of {len(verdicts)}")
 
 

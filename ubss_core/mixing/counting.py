@@ -12,8 +12,8 @@ def count_doubts(count: int, log_odds: Array, close_call: float = CLOSE_CALL) ->
     """A warning that names the other possible counts, from each candidate's log odds of being a source."""
     if np.sum(log_odds > 0) > limits.MAX_SOURCES:
         return (
-            f"There seem to be {np.sum(log_odds > 0)} sources or more, and at most {limits.MAX_SOURCES} can be "
-            "separated, so some outputs hold more than one. Use an excerpt in which fewer sound.",
+            f"There seem to be {np.sum(log_odds > 0)} sources or more, and at most {limits.MAX_SOURCES} can "
+            "be separated, so some outputs hold more than one. Use an excerpt in which fewer sound.",
         )
     fewest = count - int(np.sum((log_odds > 0) & (log_odds < close_call)))
     most = min(int(np.sum(log_odds > -close_call)), limits.MAX_SOURCES)

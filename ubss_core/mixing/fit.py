@@ -15,8 +15,13 @@ from scipy import fft
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_signals
 from ubss_core.base.defaults import PAPER_RATE
+from ubss_core.mixing import local_pca
+from ubss_core.mixing.base import Observation
+from ubss_core.mixing.cancellation import cancels
 from ubss_core.mixing.offsets import offsets_of
-from ubss_core.mixing.width import is_wide, width_measures
+from ubss_core.mixing.width import CERTAIN, POSSIBLE, width_measures, width_odds
+from ubss_core.signals.blocks import fitting_excerpt
+from ubss_core.signals.recording import Recording
 from ubss_core.signals.stft import Stft
 
 WINDOW_MS, PIECE_HOPS = 128, 7
@@ -81,7 +86,16 @@ def check_fit(mixtures: ArrayLike, sample_rate: int | None) -> Fit:
         return fit
     measures = width_measures(plane, hertz[: plane.shape[2]], fit.phase_lead)
     fit = replace(fit, width_measures=tuple(measures.tolist()))
-    return as_wide(fit) if is_wide(measures) else fit
+    odds = width_odds(measures)
+    if odds > CERTAIN or (odds > POSSIBLE and fit.fits and _cancels_as_panned(signals, rate)):
+        return as_wide(fit)
+    return fit
+
+
+def _cancels_as_panned(signals: Array, rate: int) -> bool:
+    recording = Recording.of(fitting_excerpt(signals), rate)
+    observation = Observation(recording.mixtures, recording.channels.level, rate, Stft.of(rate), None)
+    return cancels(recording.mixtures, rate, local_pca.estimate(observation).mixing)
 
 
 def as_wide(fit: Fit) -> Fit:

@@ -1,15 +1,15 @@
 """`onset-delays`: each source's delays are a peak in the onsets' votes, and clear peaks are counted."""
 
-from dataclasses import replace
 
 import numpy as np
 
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
-from ubss_core.mixing import delay_audition, local_pca
+from ubss_core.mixing import by_level, delay_audition
 from ubss_core.mixing.base import MixingEstimate, Observation
 from ubss_core.mixing.counting import count_doubts
 from ubss_core.mixing.delay_peaks import WIDEST, find_peaks
+from ubss_core.mixing.fit import check_fit
 from ubss_core.mixing.onsets import find_onsets
 from ubss_core.signals.directions import unit_columns
 from ubss_core.spatial.delayed import Delayed
@@ -21,6 +21,8 @@ CLOSE_CALL = 1.0  # log odds within which the count could go either way
 
 def estimate(observation: Observation) -> MixingEstimate:
     """With `n_sources=None` it counts the sources. It chooses its own window."""
+    if check_fit(observation.mixtures, observation.sample_rate).kind == "wide":  # its effects fake delays
+        return by_level.estimate(observation)
     levels = observation.mixtures[:, :: observation.mixtures.shape[1] // 100_000 + 1].std(axis=1, dtype=float)
     loudest_first = np.argsort(-levels, kind="stable").tolist()
     live = loudest_first[: max(np.count_nonzero(levels > DEAD * levels.max()), 2)]
@@ -30,7 +32,7 @@ def estimate(observation: Observation) -> MixingEstimate:
     count = observation.n_sources or counted
     chosen = np.argsort(-log_odds, kind="stable")[:count]
     if counted == 1 and observation.n_sources != 1 and np.abs(peaks.delays[:, chosen[0]]).max() < WIDEST:
-        return _by_level(observation)
+        return by_level.estimate(observation)
 
     gains = np.outer(levels / np.linalg.norm(levels), np.ones(count))
     gains[live, : len(chosen)] = peaks.gains[:, chosen]
@@ -46,12 +48,6 @@ def _made_up(delays: Array, count: int) -> Array:
     """Delays (channels, k) with more beyond the latest, if there are fewer than `count`."""
     extra = WIDEST * np.outer(np.arange(len(delays)), np.arange(1, count - delays.shape[1] + 1))
     return np.hstack([delays, delays.max(axis=1, keepdims=True) + extra])
-
-
-def _by_level(observation: Observation) -> MixingEstimate:
-    """Crossed microphones give all sources one delay, and tell them apart by level."""
-    found = local_pca.estimate(observation)
-    return replace(found, mixing=Delayed(found.mixing, np.zeros(found.mixing.shape)))
 
 
 def _warnings(log_odds: Array, given: int | None, count: int) -> tuple[str, ...]:

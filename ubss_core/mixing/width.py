@@ -1,7 +1,7 @@
 """Are a stereo recording's sources wide, as in produced music?
 
-A pan pot puts a note into both channels in one phase. Reverb, chorus and stereo samples give each note a phase
-difference of its own, which lasts as long as the note but doesn't repeat, as a room's would.
+A pan pot puts a note into both channels in one phase. Reverb, chorus and stereo samples give each note a
+phase difference of its own, which lasts as long as the note but doesn't repeat, as a room's would.
 """
 
 import numpy as np
@@ -11,13 +11,15 @@ from ubss_core.base.regression import load_regression
 
 ODDS = "width-odds"  # fitted by python -m tools.training.widths
 CERTAIN = 2.0  # log odds. A pan-pot mix loses more by being taken for wide than the other way round.
+POSSIBLE = -2.0
 BANDS_HZ = ((100, 500), (500, 1500), (1500, 4000))  # above these, codecs blend the channels
 PURE, NEARLY_PURE = 0.01, 0.06  # the share of a tile's power that lies off one direction
 TINY = 1e-3
 
 
-def is_wide(measures: Array) -> bool:
-    return bool(load_regression(ODDS).predict(measures) > CERTAIN)
+def width_odds(measures: Array) -> float:
+    """The log odds of a wide mix."""
+    return float(load_regression(ODDS).predict(measures))
 
 
 def width_measures(plane: Array, hertz: Array, phase_lead: float) -> Array:

@@ -12,6 +12,7 @@ from ubss_core.base.defaults import PAPER_RATE, PAPER_WINDOW_MS
 from ubss_core.base.errors import InputError
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.base.threads import one_blas_thread
+from ubss_core.doubts import doubts
 from ubss_core.methods import (
     BEST_MIXING_METHOD,
     BEST_ROOM_MIXING_METHOD,
@@ -22,10 +23,11 @@ from ubss_core.methods import (
 )
 from ubss_core.mixing import fastica
 from ubss_core.mixing.base import MixingEstimate, Observation, one_direction
+from ubss_core.mixing.cancellation import cancels
+from ubss_core.mixing.fit import as_wide
 from ubss_core.pipeline.request import Domain, Request, aligned, checked, measured
 from ubss_core.plugins.naming import Choice, resolve
 from ubss_core.plugins.running import run_own_estimator
-from ubss_core.separation import doubts
 from ubss_core.signals.channels import Channels
 from ubss_core.signals.directions import in_standard_form, unit_columns
 from ubss_core.spatial.delayed import Delayed
@@ -59,6 +61,8 @@ def estimate_mixing(
     estimator = named or best_estimator(request.from_microphones)
     check_options(options, estimator)
     found = estimated(request, estimator, options, progress, chosen_for_user=named is None)
+    if named is None:
+        request, found = widened_if_needed(request, found)
     return replace(found, warnings=doubts(request.fit, found, panned=not isinstance(found.mixing, Delayed)))
 
 
@@ -77,7 +81,7 @@ def estimated(
     channels.refuse_identical()
     if len(channels.kept) == 1:
         found = replace(one_direction(channels, request.n_sources or 1), method=estimator.name)
-        return found if panned else replace(found, mixing=Delayed(found.mixing, np.zeros(found.mixing.shape)))
+        return found if panned else replace(found, mixing=Delayed.of_levels(found.mixing))
     observation = Observation(
         mixtures if len(channels.kept) == len(mixtures) else mixtures[channels.kept],
         channels.level,
@@ -96,6 +100,16 @@ def estimated(
     if chosen_for_user and request.domain == "time" and fastica.suits_better(observation, found):
         estimator, found = MIXING_METHODS["fastica"], fastica.estimate(observation)
     return replace(found, mixing=_lifted(found.mixing, channels), method=estimator.name)
+
+
+def widened_if_needed(request: Request, found: MixingEstimate) -> tuple[Request, MixingEstimate]:
+    """If the estimated matrix would make the outputs cancel, the recording is a wide mix after all."""
+    recording, fit = request.recording, request.fit
+    if fit is None or not fit.fits or isinstance(found.mixing, Delayed):
+        return request, found
+    if not cancels(recording.mixtures, recording.sample_rate or PAPER_RATE, found.mixing):
+        return request, found
+    return replace(request, fit=as_wide(fit)), replace(found, mixing=Delayed.of_levels(found.mixing))
 
 
 def _lifted(mixing: Array | Delayed, channels: Channels) -> Array | Delayed:

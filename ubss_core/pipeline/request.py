@@ -31,7 +31,8 @@ class Request:
 
     @property
     def from_microphones(self) -> bool:
-        return self.fit is not None and self.fit.kind in ("spaced", "reverberant")
+        """Or spread as if it were: no matrix describes it."""
+        return self.fit is not None and self.fit.kind in ("spaced", "reverberant", "wide")
 
 
 def checked(

@@ -19,7 +19,7 @@ from ubss_core.methods import (
     Method,
     check_options,
 )
-from ubss_core.pipeline.estimating import best_estimator, estimated
+from ubss_core.pipeline.estimating import best_estimator, estimated, widened_if_needed
 from ubss_core.pipeline.references import true_images, true_sources
 from ubss_core.pipeline.request import Domain, Request, aligned, checked, measured
 from ubss_core.plugins.naming import Choice, resolve
@@ -108,6 +108,9 @@ def separate(
         estimate = estimated(
             request, estimator, options, part_of(progress, 0, ESTIMATING_SHARE), chosen_for_user=chosen
         )
+        if chosen and named_separator is None:
+            request, estimate = widened_if_needed(request, estimate)
+            separator = SEPARATORS[BEST_ROOM_SEPARATOR] if request.from_microphones else separator
         spatial = estimate.mixing if isinstance(estimate.mixing, Delayed) else Panned(estimate.mixing)
 
     # 4. The source model, and the images under it.

@@ -34,6 +34,11 @@ class Delayed:
                 "mixing",
             )
 
+    @classmethod
+    def of_levels(cls, gains: Array) -> "Delayed":
+        """With no delays."""
+        return cls(gains, np.zeros(gains.shape))
+
     @property
     def shape(self) -> tuple[int, ...]:
         """(m, M)."""
