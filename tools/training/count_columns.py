@@ -15,7 +15,7 @@ from ubss_core.mixing.base import Observation
 from ubss_core.signals.directions import angles
 from ubss_core.signals.stft import Stft
 
-MIXES = 2400
+MIXES = 3000
 PENALTY = 10.0
 NEAR_DEGREES = {"drift": 6.5, "square": 12}  # within which a peak stands for a source
 USUAL_DEGREES = 4.5

@@ -21,6 +21,7 @@ from ubss_core.signals.stft import SineStft
 
 ODDS = "column-odds"  # fitted by python -m tools.training.count_columns
 PLAUSIBLE, MOST_CONTENDERS = 0.2, 12  # standard errors; enough to notice that there are too many sources
+SUSPICION = 2.0  # log odds against a peak that the votes alone don't bear out, such as one unison's
 HOPELESS = -3.0  # log odds. Such a candidate only takes points away from the others.
 HEARINGS = 3
 WINDOW_MS, TOP_HZ = 64, 8000
@@ -64,7 +65,7 @@ def auditioned(modes: Peaks, observation: Observation) -> tuple[Peaks, Array]:
     peaks = contenders(modes)
     if len(peaks.sureness) == 1:
         return peaks, np.empty(0)
-    odds = log_odds(Hearing.of(observation), peaks)
+    odds = log_odds(Hearing.of(observation), peaks) - SUSPICION * (peaks.sureness < SURE)
     sureness = np.where(odds > 0, peaks.sureness.clip(SURE), peaks.sureness.clip(max=SURE / 2))
     order = np.argsort(-odds, kind="stable")
     return replace(peaks, sureness=sureness)[order], odds[order]
@@ -140,12 +141,30 @@ def evidence(hearing: Hearing, peaks: Peaks) -> Array:
         with_neighbour(np.sum(powers**0.25, axis=1)),  # a drifting source hands over to its other half
         with_neighbour(np.sqrt(leading)),
         with_neighbour(np.sqrt(np.sum(owned * total, axis=2))),  # and both halves have one voice
+        # Two instruments in unison make a ghost between them, which has few partials and plays when they do.
+        _breadth(np.sum(owned * np.sqrt(total), axis=2)),
+        _breadth(np.sum(owned * np.sqrt(total), axis=1)),
+        _breadth(powers.sum(axis=2)),
+        _predictability(np.sqrt(powers.sum(axis=1))),
+        _predictability(np.sum(powers**0.25, axis=2)),
         *_missed(plane, mixing, powers),
         np.full(count, np.log(count)),
         np.full(count, np.log(len(columns))),
         np.full(count, np.log(by_frame.shape[1])),
     ]
     return np.transpose(measures)
+
+
+def _breadth(weights: Array) -> Array:
+    """The entropy of each row of (K, places): the log of how many places it fills."""
+    shares = weights / (weights.sum(axis=1, keepdims=True) + SILENCE)
+    return -np.sum(shares * np.log(shares + SILENCE), axis=1)
+
+
+def _predictability(courses: Array) -> Array:
+    """The share of each row's variance that the other rows of (K, n) explain."""
+    unit = unit_columns((courses - courses.mean(axis=1, keepdims=True)).T)
+    return 1 - 1 / np.linalg.inv(unit.T @ unit + 0.01 * np.eye(len(courses))).diagonal()
 
 
 def _floor(plane: Array) -> Array:

@@ -14,7 +14,7 @@ from ubss_core.base.arrays import Array
 from ubss_core.base.defaults import PAPER_RATE
 from ubss_core.mixing.base import MixingEstimate, Observation
 from ubss_core.mixing.column_audition import auditioned
-from ubss_core.mixing.counting import count_doubts
+from ubss_core.mixing.counting import CLOSE_CALL, count_doubts
 from ubss_core.mixing.joint_fit import improved
 from ubss_core.mixing.peaks import SURE, Peaks, ranked_modes, surest
 from ubss_core.mixing.points import (
@@ -119,9 +119,11 @@ def _warnings(peaks: Peaks, odds: Array, given: int | None) -> tuple[str, ...]:
     count = len(peaks.sureness)
     if given is None:
         return count_doubts(count, odds)
-    if not peaks.doubtful:
+    # A source that is merely faint is no reason to doubt the user.
+    doubtful = min(peaks.doubtful, count - int(np.sum(odds > -CLOSE_CALL)))
+    if doubtful <= 0:
         return ()
     return (
-        f"No clear direction was found for {peaks.doubtful} of the {count} sources, so the matrix may be "
-        f"wrong. There may be only {max(count - peaks.doubtful, 1)}, or some never sound alone.",
+        f"No clear direction was found for {doubtful} of the {count} sources, so the matrix may be wrong. "
+        f"Some may never sound alone. If there are only {max(count - doubtful, 1)}, give that number.",
     )

@@ -1,6 +1,5 @@
 """`onset-delays`: each source's delays are a peak in the onsets' votes, and clear peaks are counted."""
 
-
 import numpy as np
 
 from ubss_core.base import limits

@@ -29,8 +29,10 @@ from ubss_core.pipeline.request import Domain, Request, aligned, checked, measur
 from ubss_core.plugins.naming import Choice, resolve
 from ubss_core.plugins.running import run_own_estimator
 from ubss_core.signals.channels import Channels
-from ubss_core.signals.directions import in_standard_form, unit_columns
+from ubss_core.signals.directions import angles, in_standard_form, unit_columns
 from ubss_core.spatial.delayed import Delayed
+
+AGREEING_DEGREES = 1.5  # a column that is off by less costs little
 
 
 @one_blas_thread()
@@ -99,7 +101,19 @@ def estimated(
     # Samples that aren't sparse show no peaks, but with a channel for each source, independence is enough.
     if chosen_for_user and request.domain == "time" and fastica.suits_better(observation, found):
         estimator, found = MIXING_METHODS["fastica"], fastica.estimate(observation)
+    if found.warnings and panned and not (estimator.function or estimator.counts):
+        found = _with_second_opinion(found, observation)
     return replace(found, mixing=_lifted(found.mixing, channels), method=estimator.name)
+
+
+def _with_second_opinion(found: MixingEstimate, observation: Observation) -> MixingEstimate:
+    """Noise makes the papers' estimators doubt a good matrix, and their remedies can't mend a wrong count."""
+    best = best_estimator(False).load()(observation)
+    if best.warnings:
+        return replace(found, warnings=best.warnings)
+    if angles(best.mixing, found.mixing).min(axis=1).max() < AGREEING_DEGREES:
+        return replace(found, warnings=())
+    return found
 
 
 def widened_if_needed(request: Request, found: MixingEstimate) -> tuple[Request, MixingEstimate]:

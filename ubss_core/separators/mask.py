@@ -12,7 +12,7 @@ from ubss_core.separators.room.per_bin import per_bin
 
 def prepare(problem: Problem) -> Separator:
     if problem.room:
-        return per_bin(problem, lambda matrix: partial(nearest_column, matrix))
+        return per_bin(problem, lambda matrix: partial(nearest_column, matrix), inverting=False)
     return nearest_subspace(problem, n_active=1)
 
 

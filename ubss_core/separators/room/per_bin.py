@@ -13,9 +13,10 @@ from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.room.band import forward, inverse
 from ubss_core.signals.stft import Stft
 
-# In a bin where the columns are nearly parallel, the weak axis holds mostly echoes. Inverting along it would
-# magnify them, so an axis below this share of the strongest is left to the residual.
-WEAKEST_AXIS = 0.1
+# In a bin where the columns are nearly parallel, a weak axis may hold mostly echoes. Inverting along it would
+# magnify them, so if it is much louder than the columns could make it, it is left to the residual.
+WEAK_AXIS, NO_AXIS = 0.1, 1e-3  # shares of the strongest
+ECHO_MARGIN = 3  # in power
 
 Solve = Callable[[Array], Array]  # complex points (rank, frames) -> sources (M, frames)
 
@@ -30,22 +31,26 @@ class Bin:
         return self.axes @ self.matrix
 
 
-def bins_of(problem: Problem, stft: Stft) -> list[Bin]:
+def bins_of(problem: Problem, stft: Stft, *, inverting: bool = True) -> list[Bin]:
     assert problem.room is not None
     matrices = problem.room.matrices(stft.frequencies(problem.sample_rate or PAPER_RATE))
     matrices = matrices / np.linalg.norm(matrices, axis=1, keepdims=True)
     left, strengths, _ = np.linalg.svd(matrices, full_matrices=False)
-    return [
-        Bin(matrix, axes[:, strength >= WEAKEST_AXIS * strength[0]].conj().T)
-        for matrix, axes, strength in zip(matrices, left, strengths, strict=True)
-    ]
+    axes, strengths = left.conj().mT, strengths / strengths[:, :1]
+    kept = strengths > NO_AXIS
+    if inverting:
+        powers = np.sum(np.abs(axes @ forward(stft, problem.mixtures)) ** 2, axis=2)
+        kept &= (strengths >= WEAK_AXIS) | (powers <= ECHO_MARGIN * strengths**2 * powers[:, :1])
+    return [Bin(matrix, rows[useful]) for matrix, rows, useful in zip(matrices, axes, kept, strict=True)]
 
 
-def per_bin(problem: Problem, solver_for: Callable[[Array], Solve], model: Any = None) -> Separator:
-    """A separator from `solver_for`, which is given each bin's matrix (rank, M)."""
+def per_bin(
+    problem: Problem, solver_for: Callable[[Array], Solve], model: Any = None, *, inverting: bool = True
+) -> Separator:
+    """A separator from `solver_for`, which is given each bin's matrix (rank, M). A mask isn't `inverting`."""
     stft = problem.transform
     assert isinstance(stft, Stft)
-    bins = bins_of(problem, stft)
+    bins = bins_of(problem, stft, inverting=inverting)
     solvers = [solver_for(each.reduced) for each in bins]
 
     def apply(mixtures: Array, progress: Progress = no_progress) -> Array:

@@ -1,0 +1,79 @@
+"""Counting a pan-pot mix's sources where the peaks alone mislead."""
+
+import numpy as np
+import pytest
+
+import ubss_core as ubss
+from tools.training.hard_mixes import through_mp3
+from ubss_core.mixing.counting import count_doubts
+from ubss_core.scenes.sources import CLIPS, SETS
+from ubss_core.signals.directions import random_matrix
+
+RATE = 16_000
+VOICES = SETS["speech"]
+
+
+def panned(*degrees):
+    return np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+
+
+def faint_voice(rng, down_db=12):
+    left, right = rng.choice(SETS["music"], 2, replace=False)
+    sources = ubss.load_sources([left, rng.choice(VOICES), right]) * [[1], [10 ** (-down_db / 20)], [1]]
+    return panned(rng.uniform(10, 25), 45, rng.uniform(65, 80)) @ sources, 3
+
+
+def six_voices(rng):
+    return panned(*np.linspace(5, 85, 6) + rng.uniform(-3, 3, 6)) @ ubss.load_sources(
+        rng.permutation(VOICES)
+    ), 6
+
+
+def eight_channels(rng):
+    matrix = random_matrix(8, 8, rng) if rng.random() < 0.5 else rng.random((8, 8))
+    return matrix @ ubss.load_sources(rng.choice(CLIPS, 8, replace=False), 4), 8
+
+
+def tones(rng):
+    return panned(20, 70) @ np.sin(2 * np.pi * rng.uniform(200, 1500, (2, 1)) * np.arange(3 * RATE) / RATE), 2
+
+
+def coded(rng):
+    return through_mp3(panned(15, 45, 75) @ ubss.load_sources(rng.permutation(VOICES)[:3]), 44_100, 64), 3
+
+
+def drifting(rng):
+    moving, *still = ubss.load_sources(rng.permutation(VOICES)[:3])
+    return panned(*np.linspace(10, 20, len(moving))) * moving + panned(45, 75) @ still, 3
+
+
+def test_nine_in_ten_hard_scenes_are_counted_right_and_the_rest_say_so():
+    wrong = []
+    for make in (faint_voice, six_voices, eight_channels, tones, coded, drifting):
+        for seed in range(5):
+            mixtures, count = make(np.random.default_rng(seed))
+            estimate = ubss.estimate_mixing(mixtures, RATE)
+            if estimate.mixing.shape[1] != count:
+                wrong.append((make.__name__, seed, estimate.mixing.shape[1], estimate.warnings))
+                assert str(count) in "".join(estimate.warnings).partition("may be")[2], wrong[-1]
+    assert len(wrong) <= 3, wrong
+
+
+def test_a_ninth_source_is_told_of_the_limit():
+    sources = ubss.load_sources([*VOICES, *SETS["instruments"][:3]])
+    estimate = ubss.estimate_mixing(panned(*np.linspace(0, 160, 9)) @ sources, RATE)
+    assert estimate.mixing.shape == (2, 8) and "at most 8" in estimate.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("odds", "words"),
+    [
+        ([9, 9, 9, -9], None),
+        ([9, 9, 1, -9], "may be 2."),
+        ([9, 9, 9, -1], "may be 4."),
+        ([9, 9, 1, -1], "2 or 4"),
+    ],
+)
+def test_a_close_call_names_the_other_counts(odds, words):
+    said = count_doubts(3, np.array(odds))
+    assert words in said[0] if words else not said
