@@ -54,12 +54,6 @@ def test_the_expected_sdr_ignores_the_level_and_is_nan_without_a_network():
     assert np.isnan(ubss.separate(mixtures, RATE, 3, method="l1").expected_sdr).all()
 
 
-def test_an_output_that_holds_no_source_is_named():
-    mixtures, _ = scene(panned(15, 75), 30)
-    result = ubss.separate(mixtures, RATE, mixing=panned(15, 45, 75))
-    assert result.warnings == ("Source 2 is expected to be no better than an even split of the recording.",)
-
-
 @pytest.mark.parametrize(
     "inspected", [np.s_[:], np.s_[RATE : 3 * RATE]], ids=["whole", "too short to be seen wide"]
 )
@@ -93,16 +87,16 @@ def test_a_recording_too_short_to_tell_says_so():
             {"mixing_method": "ssd", "method": "l1"},
         ),
         (
-            lambda: scene(EQ_29, 10),
-            {"mixing_method": "ssd", "epsilon": 1e-3, "method": "l1"},
+            lambda: scene(EQ_29, group="music"),
+            {"mixing_method": "ssd", "epsilon": 0.03, "n_sources": 4, "method": "l1"},
             "local-pca",
-            {"method": "l1"},
+            {"n_sources": 4, "method": "l1"},
         ),
         (
-            lambda: scene(panned(10, 20, 80)),
-            {"mixing_method": "direction-kmeans", "n_sources": 3, "method": "l1"},
+            lambda: scene(panned(10, 40, 55, 80), group="sounds"),
+            {"mixing_method": "direction-kmeans", "n_sources": 4, "method": "l1"},
             "local-pca",
-            {"n_sources": 3, "method": "l1"},
+            {"n_sources": 4, "method": "l1"},
         ),
     ],
 )

@@ -252,3 +252,9 @@ def test_bad_arguments_are_named(arguments, message):
 def test_bad_delays_are_named(delays, message):
     with pytest.raises(ubss.InputError, match=message):
         ubss.Delayed(np.ones((2, 2)), delays)
+
+
+@pytest.mark.parametrize("method", ["mask", "duet", "ggd-mmse"])
+def test_close_microphones_without_echoes_are_the_textbook_case(method):
+    truth = images(seconds=3, spacing=0.025, reverberation=0)
+    assert sdr(truth, ubss.separate(truth.sum(axis=0), RATE, 3, method=method)) > 5

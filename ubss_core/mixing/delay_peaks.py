@@ -15,7 +15,6 @@ SEEDS = 800  # votes at which the density is first measured
 CANDIDATES = 14  # of those climb to a peak: well over the most sources that there can be
 CLIMBING_STEPS = 5  # by then a peak has stopped moving
 VALLEY_WIDTHS = np.array([1.5, 2.5, 4, 7, 12, 25])  # how far from a peak its valley is sought
-CLEANEST = 12  # this power of their coherence leaves the gains to onsets in which no other source sounds
 PATCH_SECONDS = 0.1  # the votes of one onset are not independent
 # The log odds that a peak is a source: a weight for each of `evidence`'s columns, then a constant. They are a
 # logistic regression on simulated rooms: python -m tools.training.count_delays
@@ -77,7 +76,7 @@ def find_peaks(onsets: Onsets, rng: np.random.Generator) -> DelayPeaks:
     # A source's peak is prominent, has some very clean onsets, and is not the shoulder of another.
     columns = [np.maximum(prominences / prominences[0], 1e-4), coherence, significance, weight / weight.max()]
     evidence = np.log([*columns, np.minimum(gaps * 1000, 2)]).T
-    powers = (onsets.powers / onsets.powers.sum(axis=0).clip(1e-20)) @ (under * onsets.coherence**CLEANEST).T + 1e-30
+    powers = (onsets.powers / onsets.powers.sum(axis=0).clip(1e-20)) @ under.T + 1e-9
     delays = np.vstack([np.zeros(len(under)), modes * width])
     gains = unit_columns(np.sqrt(powers)) * onsets.polarities[:, None]
     order = np.argsort(-(evidence @ ODDS[:-1]), kind="stable")
