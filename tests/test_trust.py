@@ -6,6 +6,7 @@ from scipy.signal import oaconvolve
 
 import ubss_core as ubss
 from tests.rooms import making
+from ubss_core.mixing.fit import check_fit
 from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.sources import SETS
 
@@ -65,6 +66,12 @@ def test_a_wide_mix_never_gives_outputs_that_cancel(inspected):
     assert isinstance(ubss.estimate_mixing(mixtures, RATE, 2).mixing, ubss.Delayed)
 
 
+@pytest.mark.parametrize(("spacing", "reverberation"), [(0.02, 0), (0.03, 0), (0.02, 0.13), (0.05, 0.3)])
+def test_close_microphones_are_not_taken_for_a_wide_mix(spacing, reverberation):
+    mixtures = making.images(seconds=3, spacing=spacing, reverberation=reverberation).sum(axis=0)
+    assert check_fit(mixtures, RATE).kind in ("spaced", "reverberant")
+
+
 def test_a_recording_too_short_to_tell_says_so():
     assert "too short to tell" in ubss.separate(scene(panned(15, 75), seconds=0.3)[0], RATE, 2).warnings[0]
 
@@ -93,7 +100,7 @@ def test_a_recording_too_short_to_tell_says_so():
             {"n_sources": 4, "method": "l1"},
         ),
         (
-            lambda: scene(panned(10, 40, 55, 80), group="sounds"),
+            lambda: scene(EQ_29, group="music"),
             {"mixing_method": "direction-kmeans", "n_sources": 4, "method": "l1"},
             "local-pca",
             {"n_sources": 4, "method": "l1"},

@@ -17,7 +17,7 @@ from ubss_core.signals.directions import random_matrix
 RATE = 16_000
 SECONDS = {3: 0.1, 5: 0.3, 8: 0.5, 14: 0.1}
 TROUBLES = {
-    "none": 0.26, "faint": 0.22, "crowd": 0.1, "square": 0.06,
+    "none": 0.2, "faint": 0.18, "quiet": 0.1, "crowd": 0.1, "square": 0.06,
     "tones": 0.04, "coded": 0.13, "drift": 0.07, "noise": 0.12,
 }  # fmt: skip
 SHAPES = {
@@ -38,19 +38,23 @@ class HardMix:
 def draw(rng: Generator, corpus: Corpus, trouble: str | None = None) -> HardMix:
     trouble, kind = trouble or pick(rng, TROUBLES), pick(rng, KINDS)
     (n_channels, n_sources), length = pick(rng, SHAPES), pick(rng, SECONDS) * RATE
-    if trouble in ("faint", "coded", "drift", "tones"):
+    if trouble in ("faint", "quiet", "coded", "drift", "tones"):
         n_channels, n_sources = 2, pick(rng, {2: 0.25, 3: 0.55, 4: 0.2})
     if trouble == "crowd":
         kind, n_channels, n_sources = pick(rng, {"speech": 0.7, "any": 0.3}), 2, int(rng.integers(5, 8))
     if trouble == "square":
         n_channels = n_sources = int(rng.integers(5, 9))
-    sources = _sources(rng, corpus, "music" if trouble == "faint" else kind, n_sources, length)
+    sources = _sources(
+        rng, corpus, {"faint": "music", "quiet": "speech"}.get(trouble, kind), n_sources, length
+    )
     matrix = draw_matrix(rng, n_channels, n_sources) if n_sources > 1 else random_matrix(n_channels, 1, rng)
     if trouble == "square":
         matrix = random_matrix(n_channels, n_sources, rng, max_condition=rng.choice([5, 50]))
     if trouble == "faint":  # mostly a voice between the instruments
         voice = _sources(rng, corpus, "speech", 1, length)[0]
         sources[n_sources // 2 if rng.random() < 0.7 else 0] = voice * 10 ** (-rng.uniform(5, 14) / 20)
+    if trouble == "quiet":
+        sources[rng.integers(n_sources)] *= 10 ** (-rng.uniform(12, 24) / 20)
     if trouble == "tones":
         hertz = np.exp(rng.uniform(np.log(100), np.log(3000), (n_sources, 1)))
         sources = np.sin(2 * np.pi * (hertz * np.arange(length) / RATE + rng.random((n_sources, 1))))

@@ -15,11 +15,10 @@ from scipy import fft
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_signals
 from ubss_core.base.defaults import PAPER_RATE
-from ubss_core.mixing import local_pca
+from ubss_core.mixing import local_pca, width
 from ubss_core.mixing.base import Observation
 from ubss_core.mixing.cancellation import cancels
 from ubss_core.mixing.offsets import offsets_of
-from ubss_core.mixing.width import CERTAIN, POSSIBLE, width_measures, width_odds
 from ubss_core.signals.blocks import fitting_excerpt
 from ubss_core.signals.recording import Recording
 from ubss_core.signals.stft import Stft
@@ -84,10 +83,13 @@ def check_fit(mixtures: ArrayLike, sample_rate: int | None) -> Fit:
     fit = _by_leads(plane, stft, rate, window_ms, side_db)
     if len(signals) > 2 or seconds < WIDTH_SECONDS or fit.offsets:
         return fit
-    measures = width_measures(plane, hertz[: plane.shape[2]], fit.phase_lead)
+    measures = width.width_measures(plane, hertz[: plane.shape[2]], fit.phase_lead)
     fit = replace(fit, width_measures=tuple(measures.tolist()))
-    odds = width_odds(measures)
-    if odds > CERTAIN or (odds > POSSIBLE and fit.fits and _cancels_as_panned(signals, rate)):
+    odds = width.width_odds(measures)
+    leads = fit.kind == "spaced" or (fit.kind == "reverberant" and fit.phase_lead > width.WEAK_LEAD)
+    if odds > (width.CERTAIN_DESPITE_A_LEAD if leads else width.CERTAIN) or (
+        odds > width.POSSIBLE and fit.fits and _cancels_as_panned(signals, rate)
+    ):
         return as_wide(fit)
     return fit
 

@@ -11,6 +11,8 @@ from ubss_core.base.regression import load_regression
 
 ODDS = "width-odds"  # fitted by python -m tools.training.widths
 CERTAIN = 2.0  # log odds. A pan-pot mix loses more by being taken for wide than the other way round.
+CERTAIN_DESPITE_A_LEAD = 4.5  # and microphones lose most of all
+WEAK_LEAD = 0.035  # a repeated note's; microphones 2 cm apart in a room give twice that
 POSSIBLE = -2.0
 BANDS_HZ = ((100, 500), (500, 1500), (1500, 4000))  # above these, codecs blend the channels
 PURE, NEARLY_PURE = 0.01, 0.06  # the share of a tile's power that lies off one direction

@@ -123,7 +123,8 @@ def widened_if_needed(request: Request, found: MixingEstimate) -> tuple[Request,
         return request, found
     if not cancels(recording.mixtures, recording.sample_rate or PAPER_RATE, found.mixing):
         return request, found
-    return replace(request, fit=as_wide(fit)), replace(found, mixing=Delayed.of_levels(found.mixing))
+    request = replace(request, fit=as_wide(fit))
+    return request, estimated(request, best_estimator(True), {}, no_progress, chosen_for_user=True)
 
 
 def _lifted(mixing: Array | Delayed, channels: Channels) -> Array | Delayed:
