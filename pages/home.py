@@ -3,10 +3,12 @@
 import streamlit as st
 
 from pages.sections.sketches import SKETCHES
-from pages.ui import frame
+from pages.ui import frame, state
 from pages.ui.player import player
 from pages.ui.tracks import channel_tracks, source_tracks
-from ubss_core.scenes.arguments import run_key
+from ubss_core.scenes.arguments import run_key, uses_true_matrix
+from ubss_core.spatial.panned import Panned
+from ubss_core.studio.editing import FIRST_ROOM
 
 STAGES = {
     "detect": (
@@ -16,19 +18,47 @@ STAGES = {
     "learn": ("2 · Learn", "EM finds how peaked and how loud each source is, from the mixtures alone."),
     "separate": ("3 · Separate", "Many sets of sources explain the mixtures. Average them by likelihood."),
 }
+IN_A_ROOM = {
+    "detect": "Each source reaches the microphones with its own delay. Onsets vote for those delays.",
+    "learn": "At each frequency, the sources form clusters. A small network then mends their masks.",
+    "separate": "A Wiener filter shares out every point, so the voices add up to the recording.",
+}
+
+
+def open_the_room() -> None:
+    state.load(FIRST_ROOM)
+    st.session_state["tour"] = True
+
 
 settings = frame.header("More sounds than microphones")
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    words = st.container(width="stretch")
+    st.button(
+        "Hear a room being separated",
+        type="primary",
+        icon=":material/play_arrow:",
+        on_click=open_the_room,
+    )
 outcome = frame.outcome(settings)
-scene, sources = outcome.scene, outcome.separation.sources
-blind = "told neither the sources nor how they were mixed" if outcome.estimate else "told the mixing matrix"
-st.markdown(
-    f"**{len(sources)} sounds** pulled out of **{len(scene.mixtures)} channels** by `{settings.method}`, "
-    f"which was {blind}. Play a channel, then a source."
+scene, known = outcome.scene, "delays" if settings.room else "mixing matrix"
+told = (
+    f"told the {known}" if uses_true_matrix(settings) else "told neither the sources nor how they were mixed"
+)
+heard = (
+    f"**{len(scene.mixtures)} microphones** in a room"
+    if settings.room
+    else f"**{len(scene.mixtures)} channels**"
+)
+words.markdown(
+    f"**{len(outcome.names)} sounds** pulled out of {heard} by `{settings.method}`, which was {told}. "
+    "Play a channel, then a source."
 )
 frame.warn(outcome.warnings)
 heading = "What comes out" + (", and how far it stands above its error" if outcome.scores else "")
-tracks = [*channel_tracks(scene, "What goes in"), *source_tracks(outcome, group=heading)]
-player(tracks, scene.sample_rate, "home", identity=run_key(settings), spectrograms=False)
+channels = channel_tracks(scene, "What goes in")
+tracks = [*channels, *source_tracks(outcome, group=heading)]
+tour = [0, *range(len(channels), len(tracks))] if st.session_state.pop("tour", False) else []
+player(tracks, scene.sample_rate, "home", identity=run_key(settings), spectrograms=False, tour=tour)
 
 st.header("Three stages do it", anchor=False)
 for column, (page, (title, summary)) in zip(st.columns(3, border=True), STAGES.items(), strict=True):
@@ -36,10 +66,14 @@ for column, (page, (title, summary)) in zip(st.columns(3, border=True), STAGES.i
         f"pages/{page}.py", label=f"**{title}**", icon=":material/arrow_forward:", icon_position="right"
     )
     column.image(SKETCHES[page], width="stretch")
-    column.markdown(summary)
+    column.markdown(summary if settings.model == Panned.kind else IN_A_ROOM[page])
 
 with st.container(horizontal=True):
-    st.page_link("pages/mix.py", label="Mix other sounds, or your own", icon=":material/tune:")
+    st.page_link(
+        "pages/mix.py",
+        label="Drag the voices around" if settings.room else "Mix other sounds, or your own",
+        icon=":material/tune:",
+    )
     st.page_link("pages/compare.py", label="Hear newer methods do better", icon=":material/leaderboard:")
     st.page_link("pages/lessons.py", label="Break it, and learn why", icon=":material/school:")
 st.caption(

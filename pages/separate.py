@@ -1,47 +1,49 @@
-"""Separate: hear each estimate against its original, with its scores."""
+"""Separate: a mixing desk for the separated sources, and each one against its original."""
 
 import streamlit as st
 
-from pages.sections import downloads, scores, whole_file, why_variances
+from pages.sections import desk, downloads, scores, solutions, whole_file, why_variances
 from pages.ui import controls, frame
 from pages.ui.player import player
 from pages.ui.text import decibels
-from pages.ui.tracks import anatomy_tracks, estimates, source_picker
-from ubss_core.scenes.arguments import run_key, uses_true_matrix
+from pages.ui.tracks import anatomy_tracks, source_picker
+from ubss_core.scenes.arguments import needs_estimate, run_key
+from ubss_core.spatial.panned import Panned
 from ubss_core.studio import snippets
 
-settings = frame.header("Separating is choosing among solutions")
+settings = frame.header("Separate the sources, then mix them your way")
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-    with st.container(width=200):
+    controls.model()
+    with st.container(width=170):
         controls.method()
-    with st.container(width=240):
+    with st.container(width=240 if settings.kind == "matrix" else 140):
         controls.window_length(settings)
     with st.container(width="content"):
         controls.true_matrix()
-    controls.advanced([settings.method], uses_estimator=not uses_true_matrix(settings))
+    controls.advanced([settings.method], uses_estimator=needs_estimate(settings))
     overall = st.empty()
 
 outcome = frame.outcome(settings)
+scene = outcome.scene
 frame.warn(outcome.warnings)
 if outcome.scores:
-    overall.metric("SIR, all sources", decibels(outcome.scores.sir), help=scores.SIR_HELP, width="content")
-index, rate = source_picker(outcome.names), outcome.scene.sample_rate
-player(anatomy_tracks(outcome, index), rate, "separate", identity=(run_key(settings), index))
-downloads.one_by_one("estimate", outcome.names, estimates(outcome), rate)
-if outcome.scene.sources is not None:
-    downloads.one_by_one("original", outcome.names, outcome.scene.sources, rate)
+    label, tip = scores.OVERALL[scene.measure]
+    overall.metric(label, decibels(outcome.scores.sir), help=tip, width="content")
+desk.show(settings, outcome)
 if settings.recording:
-    whole_file.show(settings, len(outcome.names))
-else:
-    st.header("The channels fix everything but the nullspace", anchor=False)
-    words, table = st.columns([2, 3], gap="large")
-    words.latex(r"\mathbf{s} = \mathbf{A}^{+}\mathbf{x} + \mathbf{V}\mathbf{z}")
-    words.markdown(
-        "The channels fix the first term. Any **z** gives the same channels, so a method must guess it: "
-        "`pinv` takes zero, `l1` the sparsest, and `ggd-mmse` the average under the learned densities."
-    )
-    words.page_link("pages/geometry.py", label="See it in three dimensions", icon=":material/deployed_code:")
-    with table:
-        scores.per_source(settings, outcome)
-why_variances.show(settings, outcome, index)
+    whole_file.show(settings, outcome)
+
+st.header("Hear one source against " + ("its original" if scene.truth else "the rest"), anchor=False)
+index = source_picker(outcome.names)
+player(anatomy_tracks(outcome, index), scene.sample_rate, "separate", identity=(run_key(settings), index))
+downloads.one_by_one("estimate", outcome.names, outcome.sources, scene.sample_rate)
+table = None
+if scene.truth:
+    downloads.one_by_one("original", outcome.names, scene.truth.sources, scene.sample_rate)
+    table = solutions.show(scene)
+if settings.model == Panned.kind:
+    why_variances.show(settings, outcome, index)
 frame.footer(snippets.separate(settings), next_page=("compare", "Next: compare it with other methods"))
+if table:
+    with table:  # last, since it is the slowest
+        scores.per_source(settings, outcome)

@@ -1,5 +1,9 @@
 // Draws with Plotly.react on one lasting element, which is what keeps a 3-D camera in place.
 
+const { downloadButtons } = await import(new URL("ui/plot_downloads.js", location.href));
+
+const TOOLBAR_PIXELS = 28; // kept free above every plot
+
 function loadPlotly() {
   window.ubssPlotly ??= new Promise((resolve, reject) => {
     const script = Object.assign(document.createElement("script"), { src: "ui/plotly.min.js" });
@@ -41,7 +45,7 @@ function config(element, layout) {
   const camera = layout.scene?.camera && structuredClone(layout.scene.camera);
   const click = () => window.Plotly.relayout(element, { "scene.camera": { ...UPRIGHT, ...structuredClone(camera) } });
   const reset = camera ? { name: "reset", title: "Reset the view", icon: window.Plotly.Icons.home, click } : "resetScale2d";
-  return { responsive: true, displaylogo: false, showSendToCloud: false, scrollZoom: false, modeBarButtons: [[reset, "toImage"]] };
+  return { responsive: true, displaylogo: false, showSendToCloud: false, scrollZoom: false, modeBarButtons: [[reset, ...downloadButtons(element, layout)]] };
 }
 
 // Plotly would take the wheel and every touch for itself, and the page could not be scrolled past a plot.
@@ -103,7 +107,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
   element.style.height = `${data.height}px`;
   loadPlotly().then(async (Plotly) => {
+    if (!element.isConnected) return; // the page was left while Plotly loaded, so it has no style to read
     const { data: traces, layout = {} } = JSON.parse(data.figure);
+    if (layout.margin?.t < TOOLBAR_PIXELS) layout.margin.t = TOOLBAR_PIXELS;
     const options = config(element, layout); // before a shared camera replaces the figure's own
     const shared = layout.scene && data.camera;
     if (shared) {
@@ -112,6 +118,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     }
     element.stopPlaying?.();
     await Plotly.react(element, traces, { uirevision: "kept", ...layout, template: template(element, data.colours) }, options);
+    if (!element.isConnected) return Plotly.purge(element);
     if (shared) shareCamera(element, shared);
     element.removeAllListeners("plotly_click");
     if (data.picks) {

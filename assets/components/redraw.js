@@ -6,7 +6,7 @@ export default function ({ data }) {
     const plot = document.querySelector(`.ubss-plot[data-key="${data.key}"]`);
     if (!plot?.data) return (waiting = setTimeout(deliver, 50));
     const { data: traces, layout } = JSON.parse(data.figure);
-    window.Plotly.react(plot, traces, { ...plot.layout, ...layout });
+    window.Plotly.react(plot, traces, { ...plot.layout, ...layout, margin: plot.layout.margin });
   };
   deliver();
   return () => clearTimeout(waiting);

@@ -15,6 +15,7 @@ export class Switcher {
 
   #context;
   #buffers;
+  #output;
   #loop = null; // {start, end, buffers}
   #run = null; // {sources, gains, began, offset} while playing
   #rest = 0; // the position while paused
@@ -22,9 +23,10 @@ export class Switcher {
   #busyUntil = 0; // when the last scheduled fade ends
 
   /** `buffers` have one length, and sound best at the context's rate, which decodeAudioData gives. */
-  constructor(context, buffers) {
+  constructor(context, buffers, output = context.destination) {
     this.#context = context;
     this.#buffers = buffers;
+    this.#output = output;
   }
 
   get playing() {
@@ -103,7 +105,7 @@ export class Switcher {
     const gains = buffers.map(() => new GainNode(context, { gain: 0 }));
     const sources = buffers.map((buffer, i) => {
       const source = new AudioBufferSourceNode(context, { buffer, loop: this.#loop !== null });
-      source.connect(gains[i]).connect(context.destination);
+      source.connect(gains[i]).connect(this.#output);
       return source;
     });
     if (this.#loop && offset === start) {
@@ -137,16 +139,17 @@ export class Switcher {
 
   /** The region with its fades baked in, so that looping needs no timer, which a hidden tab would starve. */
   #cut(from, to) {
-    const { sampleRate, numberOfChannels, length: total } = this.#buffers[0];
+    const { sampleRate, length: total } = this.#buffers[0];
     const wanted = Math.round(Math.max(to - from, MIN_LOOP_SECONDS) * sampleRate);
     const length = Math.min(wanted, total);
     const first = Math.min(Math.max(Math.round(from * sampleRate), 0), total - length);
     const edge = Math.round(FADE_SECONDS * sampleRate);
     const buffers = this.#buffers.map((whole) => {
+      const { numberOfChannels } = whole;
       const part = new AudioBuffer({ length, sampleRate, numberOfChannels });
       for (let channel = 0; channel < numberOfChannels; channel++) {
         const samples = part.getChannelData(channel);
-        samples.set(whole.getChannelData(channel % whole.numberOfChannels).subarray(first, first + length));
+        samples.set(whole.getChannelData(channel).subarray(first, first + length));
         for (let i = 0; i < edge; i++) {
           samples[i] *= raisedCosine(i / edge);
           samples[length - edge + i] *= 1 - raisedCosine(i / edge);

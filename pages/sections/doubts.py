@@ -6,11 +6,13 @@ import streamlit as st
 
 from pages.ui import frame, state
 from ubss_core.base.errors import InputError
-from ubss_core.methods import BEST_MIXING_METHOD, MIXING_METHODS
+from ubss_core.methods import MIXING_METHODS
+from ubss_core.scenes.arguments import needs_estimate
 from ubss_core.scenes.runs import Outcome
-from ubss_core.scenes.settings import Settings
+from ubss_core.scenes.settings import BEST_FOR_MODEL, Settings
+from ubss_core.spatial.panned import Panned
 
-BEST_SHARED = {"mixing_method": BEST_MIXING_METHOD, "true_matrix": False, "own_matrices": False}
+SHARED = {"true_matrix": False, "own_matrices": False}
 
 
 def show(
@@ -20,23 +22,27 @@ def show(
     estimators = set()  # those whose matrix is in doubt
     for name, run in runs.items():
         if name in failures:
-            about.setdefault(f"could not run. {failures[name]}", []).append(name)
+            about.setdefault(f" could not run. {failures[name]}", []).append(name)
             if failures[name].field in MIXING_METHODS[run.mixing_method].options:
                 estimators.add(run.mixing_method)
             continue
-        fit = outcomes[name].scene.fit
-        for warning in outcomes[name].warnings:
-            if fit and not fit.fits:  # no estimator can mend that
-                about.setdefault(f"can't separate this. {warning}", []).append(name)
-            else:
-                about.setdefault(f"used the matrix from {run.mixing_method}. {warning}", []).append(name)
+        outcome = outcomes[name]
+        from_estimator = outcome.estimate.warnings if outcome.estimate and needs_estimate(run) else ()
+        for warning in outcome.warnings:
+            if warning in from_estimator and outcome.separation.separated:
+                found = "matrix" if run.model == Panned.kind else "delays"
+                about.setdefault(f" used the {found} from {run.mixing_method}. {warning}", []).append(name)
                 estimators.add(run.mixing_method)
-    frame.warn(f"{', '.join(names)} {message}" for message, names in about.items())
+            else:  # no estimator can mend that
+                about.setdefault(f": {warning}", []).append(name)
+    frame.warn(f"{', '.join(names)}{message}" for message, names in about.items())
 
     slot = st.empty()
-    if estimators - {BEST_MIXING_METHOD}:
+    model = state.settings().model
+    best = BEST_FOR_MODEL[model]["mixing_method"]
+    if estimators - {best}:
         with slot.container(horizontal=True, vertical_alignment="center"):
-            label = f"Give every method the matrix from {BEST_MIXING_METHOD}"
-            st.button(label, on_click=state.update, kwargs=BEST_SHARED)
+            label = f"Give every method the {'matrix' if model == Panned.kind else 'delays'} from {best}"
+            st.button(label, on_click=state.update, kwargs=SHARED | {"mixing_method": best})
             if any("epsilon" in MIXING_METHODS[name].options for name in estimators):
                 st.page_link("pages/detect.py", label="Change ε on Detect", icon=":material/arrow_forward:")

@@ -14,6 +14,7 @@ from ubss_core.scenes.settings import Settings
 from ubss_core.studio import editing, snippets, stages
 from ubss_core.studio.visit import Shown
 
+TITLE = "The 2006 method learns the matrix as it separates"
 METHOD = {"mixing_method": "natural-gradient", "method": "ggd-map", "true_matrix": False}
 TABLE_2 = {
     "sources": ["synthetic/sub_gaussian", "synthetic/sub_gaussian", "synthetic/super_gaussian"],
@@ -24,7 +25,6 @@ TABLE_2 = {
 
 
 def show(settings: Settings) -> None:
-    st.header("The 2006 method learns the matrix as it separates", anchor=False)
     st.markdown(
         f"Start from random columns. For each batch of {BATCH} points, find the sources with the least "
         r"$\sum_i |s_i|^{p_i}$, set each $p_i$ by that source's kurtosis, and turn the columns by "

@@ -27,6 +27,7 @@ from ubss_core.studio.cache import remember
 from ubss_core.studio.editing import NO_START
 from ubss_core.studio.visit import FAR_START, USUAL_START, Shown
 
+TITLE = "The mixtures reveal each source's shape and size"
 SLOW_RUN_SECONDS = 3  # "Run EM" is paced to last this long, so that a class can follow it
 REDRAW_SECONDS = 0.15
 FEWEST_PACED_STEPS = 8  # or each step of a short run would stand still for seconds
@@ -122,13 +123,14 @@ def _step(settings: Settings, outcome: Outcome) -> None:
     frozen = settings if step == last else learning.frozen_at(settings, learned.at(step))
     then = frame.outcome(frozen)
     if then.scores:
-        score.metric("SIR at this step", decibels(then.scores.sir))
-    marginals = learning.true_marginals(settings, state.uploads(), learned.unit) or remember(
+        score.metric(f"{then.scene.measure} at this step", decibels(then.scores.sir))
+    truth = learning.true_marginals(settings, state.uploads(), learned.unit)
+    marginals = truth or remember(
         ("estimated marginals", run_key(settings)),
         lambda: marginals_of(settings, outcome.separation.sources, rate, learned.unit),
     )
     plot(figures.densities(marginals, learned.at(step), outcome.names), "densities", height=250)
-    whose = "true" if then.scores else "estimated"
+    whose = "true" if truth else "estimated"
     st.caption(f"Bars: each {whose} source's histogram, on a log scale. Lines: the densities at this step.")
     player(source_tracks(then), rate, "learn", identity=run_key(frozen), spectrograms=False)
 

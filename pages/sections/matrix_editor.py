@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from pages.sections import own_audio
-from pages.ui import controls, frame, state
+from pages.ui import frame, state
 from pages.ui.grid import number_grid
 from pages.ui.plot import plot
 from pages.ui.text import for_markdown, signed, swatch, table
@@ -18,7 +18,6 @@ from ubss_core.signals.directions import closest_pair
 from ubss_core.studio import editing
 
 PRESETS = {"eq-29": "2009, eq. 29", "table-1": "2006, Table 1", "random": "Random"}
-SNRS_DB = (None, *map(float, range(0, 45, 5)))
 
 
 def show(settings: Settings) -> None:
@@ -34,15 +33,7 @@ def show(settings: Settings) -> None:
                 st.button(label, on_click=state.edit, args=(editing.preset, name), help=tip)
             with st.popover("Paste or load"):
                 _importer()
-        noise, length, seed = st.columns([2, 2, 1], gap="medium")
-        with noise:
-            controls.steps(
-                "snr_db", "Noise, as SNR", SNRS_DB, lambda db: "none" if db is None else f"{db:g} dB"
-            )
-        with length:
-            own_audio.length_slider(settings)
-        with seed:
-            controls.bound(st.number_input, "seed", "Seed", min_value=0, max_value=2**31 - 1)
+        own_audio.noise_length_and_seed(settings)
     with picture:
         first, second, degrees = closest_pair(matrix)
         plot(directions(matrix, names), "directions", height=310)

@@ -1,16 +1,23 @@
 """A visitor's own audio: sources to mix, or a finished recording."""
 
+from functools import partial
+
 import streamlit as st
 
 from pages.ui import belongings, controls, frame, state
+from pages.ui.component import mount
 from pages.ui.text import for_markdown
 from pages.ui.uploader import uploader
 from pages.ui.widgets import mirror
 from ubss_core.base import limits
+from ubss_core.files import wav_bytes
+from ubss_core.mixing.fit import Fit
 from ubss_core.scenes.settings import UPLOAD, Settings
 from ubss_core.scenes.uploads import Upload
 from ubss_core.studio import editing
 
+LONGEST_TAKE_SECONDS = 180  # eight channels at 48 kHz then stay under the limit on an upload
+SNRS_DB = (None, *map(float, range(0, 45, 5)))
 RECORDING_LENGTHS = (0.05, 1.0, 2.0, 5.0, 10.0, 20.0)  # seconds
 SOURCE_LENGTHS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, float(limits.MAX_EXCERPT_SECONDS))
 
@@ -19,20 +26,36 @@ def uploaders(settings: Settings) -> None:
     with st.expander("Use your own audio", icon=":material/upload:"):
         finished, sources = st.columns(2, gap="large")
         with finished:
-            label = "**A finished recording:** one multichannel file, or one file a channel, chosen together"
-            uploader("upload-recording", label, _take_recording, accept_multiple_files=True)
-            controls.problem("upload-recording")
-            st.caption(
-                f"Any sound or video file, up to {limits.MAX_MINUTES} minutes. Only this browser can open it."
-            )
+            _recording_uploader()
         with sources:
             label = "**Sources to mix,** one a file, in place of the first ones"
             uploader("upload-sources", label, _take_sources, accept_multiple_files=True)
             controls.problem("upload-sources")
             uploader("microphone", "Or record a source", _take_sources, st.audio_input, sample_rate=48_000)
             controls.problem("microphone")
-            if not settings.recording and (total := _longest(settings)):
+            if total := _longest(settings):
                 _start(settings, total)
+
+
+def recording_inputs() -> None:
+    here, from_a_file = st.columns(2, gap="large", border=True)
+    with here:
+        st.markdown("**Record here,** with two or three people speaking at once, a metre away and well apart")
+        limit = {"channels": limits.MAX_CHANNELS, "seconds": LONGEST_TAKE_SECONDS}
+        mount("recorder", data=limit | {"uploader": "upload-recording"}, key="recorder")
+        st.caption(
+            "It takes all the channels that the device gives, with echo cancelling, noise suppression and "
+            f"gain control off, for up to {LONGEST_TAKE_SECONDS // 60} minutes."
+        )
+    with from_a_file:
+        _recording_uploader()
+
+
+def _recording_uploader() -> None:
+    label = "**A finished recording:** one multichannel file, or one file a channel, chosen together"
+    uploader("upload-recording", label, _take_recording, accept_multiple_files=True)
+    controls.problem("upload-recording")
+    st.caption(f"Any sound or video file, up to {limits.MAX_MINUTES} minutes. Only this browser can open it.")
 
 
 def recording_controls(settings: Settings) -> None:
@@ -44,7 +67,10 @@ def recording_controls(settings: Settings) -> None:
             "does the whole file.",
             width="stretch",
         )
-        st.button("Back to mixing sources", on_click=state.update, kwargs={"recording": None, "start": 0})
+        whole = partial(wav_bytes, upload.samples, upload.sample_rate)
+        st.download_button(
+            "Save all of it", whole, "recording.wav", on_click="ignore", icon=":material/download:"
+        )
     start, length, count = st.columns([2, 2, 1], gap="large")
     with start:
         _start(settings, upload.seconds)
@@ -61,7 +87,28 @@ def recording_controls(settings: Settings) -> None:
             format_func=lambda n: str(n or "Count them"),
         )
     if fit := frame.scene(settings).fit:
-        (st.success if fit.fits else st.error)(for_markdown(fit.message))
+        _verdict(settings, fit)
+
+
+def _verdict(settings: Settings, fit: Fit) -> None:
+    if fit.kind == "mono":
+        st.error(for_markdown(fit.message))
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.info(
+            f"{for_markdown(fit.message)} The pages separate it with `{settings.method}`.", width="stretch"
+        )
+        controls.model()
+
+
+def noise_length_and_seed(settings: Settings) -> None:
+    noise, length, seed = st.columns([2, 2, 1], gap="medium")
+    with noise:
+        controls.steps("snr_db", "Noise, as SNR", SNRS_DB, lambda db: "none" if db is None else f"{db:g} dB")
+    with length:
+        length_slider(settings)
+    with seed:
+        controls.bound(st.number_input, "seed", "Seed", min_value=0, max_value=2**31 - 1)
 
 
 def length_slider(settings: Settings) -> None:
@@ -107,6 +154,7 @@ def _start(settings: Settings, total: float) -> None:
 def _take_recording(files: list) -> None:
     changes = editing.with_recording(keep(Upload.of_recording(files)))
     state.load(state.settings().changed(**changes))
+    state.look({"kind": ()})
 
 
 def _take_sources(files: list) -> None:

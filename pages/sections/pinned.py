@@ -23,7 +23,7 @@ def show() -> None:
         if editing.missing_audio(before.settings, state.uploads()):
             st.markdown("The pinned result was made from uploaded audio that isn't here.")
         elif _identity(before) == _identity(after):
-            methods = ", ".join(f"`{name}`" for name in before.runs)
+            methods = ", ".join(f"`{name}`" for name in before.runs(state.uploads()))
             st.markdown(f"Pinned: {methods}. Change anything, on any page, to hear it beside the new result.")
             return
         else:
@@ -33,13 +33,13 @@ def show() -> None:
 
 
 def _identity(shown: Shown) -> tuple:
-    return tuple(map(run_key, shown.runs.values()))
+    return tuple(map(run_key, shown.runs(state.uploads()).values()))
 
 
 def _listen(before: Shown, after: Shown) -> None:
     sides = {}
     for when, shown in (("Before", before), ("After", after)):
-        outcomes, failures = frame.outcomes(shown.runs)
+        outcomes, failures = frame.outcomes(shown.runs(state.uploads()))
         frame.warn(f"{when}, {name} could not run. {error}" for name, error in failures.items())
         if outcomes:
             sides[when] = outcomes
@@ -60,21 +60,21 @@ def _listen(before: Shown, after: Shown) -> None:
 
 def _heading(when: str, outcome: Outcome) -> str:
     heading = f"{when}: {outcome.separation.method}"
-    return f"{heading}, SIR {decibels(outcome.scores.sir)}" if outcome.scores else heading
+    return f"{heading}, {outcome.scene.measure} {decibels(outcome.scores.sir)}" if outcome.scores else heading
 
 
 def _differences(before: Shown, after: Shown) -> str:
     changes = []
     if before.comparison or after.comparison:
         ignored: tuple[str, ...] = ("method", "compared")  # the sounds' labels say it better
-        if list(before.runs) != list(after.runs):
+        if list(before.runs(state.uploads())) != list(after.runs(state.uploads())):
             changes.append("the methods")
     else:
         ignored = ONLY_FOR_COMPARING
     for (name, old), (_, new) in zip(before.settings, after.settings, strict=True):
         if old == new or name in ignored:
             continue
-        if isinstance(old or new, tuple) or name == "recording":  # too long to print
+        if isinstance(old or new, tuple) or name in ("recording", "room"):  # too long to print
             changes.append(f"`{name}`")
         else:
             changes.append(f"`{name}` from {for_markdown(str(old))} to **{for_markdown(str(new))}**")

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.ui import controls, state
+from pages.ui import state
 from pages.ui.text import swatch
 from pages.ui.widgets import mirror
 from ubss_core.base import limits
@@ -15,33 +15,28 @@ from ubss_core.scenes.sources import BUILT_IN, SETS, title
 from ubss_core.studio import editing
 
 
-def show(settings: Settings) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        for label, count, most, edit in (
-            ("Sources", len(settings.sources), limits.MAX_SOURCES, resizing.with_source_count),
-            ("Channels", len(settings.matrix), limits.MAX_CHANNELS, resizing.with_channel_count),
-        ):
-            resize = partial(state.edit, edit)
-            mirror(
-                st.number_input,
-                f"count-{label}",
-                label,
-                count,
-                resize,
-                min_value=2,
-                max_value=most,
-                width=130,
-            )
-        st.space("stretch")
-        for name in [*SETS, *editing.SYNTHETIC_SETS]:
-            st.button(name[0].upper() + name[1:], on_click=state.edit, args=(editing.with_set, name))
+def counts(settings: Settings) -> None:
+    for label, count, most, edit in (
+        ("Sources", len(settings.sources), limits.MAX_SOURCES, resizing.with_source_count),
+        ("Channels", settings.n_channels, limits.MAX_CHANNELS, resizing.with_channel_count),
+    ):
+        resize = partial(state.edit, edit)
+        mirror(
+            st.number_input, f"count-{label}", label, count, resize, min_value=2, max_value=most, width=125
+        )
 
+
+def sets(settings: Settings) -> None:
+    for name in SETS if settings.room else [*SETS, *editing.SYNTHETIC_SETS]:
+        st.button(name[0].upper() + name[1:], on_click=state.edit, args=(editing.with_set, name))
+
+
+def lists(settings: Settings) -> None:
     names = _names()
     with st.container(horizontal=True, gap="xsmall", key="sources"):
         for i, source in enumerate(settings.sources):
             label, replace = swatch(i, f"Source {i + 1}"), partial(_replace, i)
             mirror(st.selectbox, f"source-{i}", label, source, replace, options=names, format_func=names.get)
-    controls.problem("sources")
 
 
 def _names() -> dict[str, str]:

@@ -9,15 +9,18 @@ import streamlit as st
 from pages.ui import state
 from pages.ui.text import for_markdown
 from pages.ui.widgets import Widget, mirror
-from ubss_core.methods import MIXING_METHODS, SEPARATORS, giving_a_matrix
-from ubss_core.scenes.arguments import uses_true_matrix
+from ubss_core.methods import MIXING_METHODS, SEPARATORS
+from ubss_core.scenes import suiting
+from ubss_core.scenes.arguments import needs_estimate, uses_true_matrix
 from ubss_core.scenes.settings import Settings
 from ubss_core.signals.stft import OVERLAPS, WINDOWS
-from ubss_core.studio import comparison
+from ubss_core.spatial.delayed import Delayed
+from ubss_core.spatial.panned import Panned
 
 # For a control keyed "view-…" that has nothing to do with the scene: Streamlit keeps it in the address.
 IN_LINK: dict[str, Any] = {"persist_state": "session", "bind": "query-params"}
 
+MODELS = {Delayed.kind: "Microphones", Panned.kind: "A pan-pot mix"}
 WINDOWS_MS = (4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0)
 
 
@@ -43,22 +46,34 @@ def steps(
     on_change: Callable[[Any], object] | None = None,
     **arguments: Any,
 ) -> None:
+    """`stops` for one setting."""
+    change = on_change or (lambda value: state.update(**{field: value}))
+    stops(field, label, getattr(state.settings(), field), values, show, change, **arguments)
+
+
+def stops(
+    name: str,
+    label: str,
+    current: Any,
+    values: Iterable[Any],
+    show: Callable[[Any], str],
+    on_change: Callable[[Any], object],
+    **arguments: Any,
+) -> None:
     """A slider over chosen values, to which a value from a link or a lesson is added. None comes last."""
-    current = getattr(state.settings(), field)
     # The slider knows its stops by their texts, so of two values that read alike only the later stays.
     by_text = {show(value): value for value in [*values, current]}
     texts = sorted(by_text, key=lambda text: math.inf if by_text[text] is None else by_text[text])
-    change = on_change or (lambda value: state.update(**{field: value}))
     mirror(
         st.select_slider,
-        f"setting-{field}",
+        f"setting-{name}",
         label,
         show(current),
-        lambda text: change(by_text[text]),
+        lambda text: on_change(by_text[text]),
         options=texts if len(texts) > 1 else texts * 2,  # Streamlit's slider needs two ends
         **arguments,
     )
-    problem(field)
+    problem(name)
 
 
 def window_length(*runs: Settings) -> None:
@@ -74,7 +89,7 @@ def window_length(*runs: Settings) -> None:
 
 
 def _reads_the_window(run: Settings) -> bool:
-    by_estimator = not uses_true_matrix(run) and not MIXING_METHODS[run.mixing_method].own_stft
+    by_estimator = needs_estimate(run) and not MIXING_METHODS[run.mixing_method].own_stft
     return by_estimator or (run.domain == "stft" and not SEPARATORS[run.method].own_stft)
 
 
@@ -89,40 +104,83 @@ def domain() -> None:
     bound(st.radio, "domain", "Domain", options=list(names), format_func=names.get, horizontal=True, help=tip)
 
 
+def model() -> None:
+    """A matrix scene has no choice."""
+    if state.settings().kind != "matrix":
+        mirror(
+            st.segmented_control,
+            "model",
+            "Take it for",
+            state.settings().model,
+            lambda kind: state.update(**suiting.with_model(kind)),
+            options=list(MODELS),
+            format_func=MODELS.get,
+            required=True,
+            help="Microphones have a delay for each source. A pan-pot mix has one real matrix, as in the "
+            "papers.",
+        )
+
+
 def mixing_method(disabled: bool = False) -> None:
-    summary = MIXING_METHODS[state.settings().mixing_method].summary
+    settings = state.settings()
+    names = [*suiting.suitable_estimators(settings, state.uploads()), settings.mixing_method]
     bound(
         st.selectbox,
         "mixing_method",
-        "Matrix estimator",
-        options=giving_a_matrix(),
-        help=summary,
+        "Matrix estimator" if settings.model == Panned.kind else "Delay estimator",
+        options=list(dict.fromkeys(names)),
+        help=for_markdown(MIXING_METHODS[settings.mixing_method].summary),
         disabled=disabled,
     )
 
 
 def true_matrix() -> None:
-    if state.settings().recording is None:
-        tip = "Off, the method is blind and uses its own estimate. On, it is told the matrix."
-        bound(st.toggle, "true_matrix", "Use the true matrix", help=tip)
+    settings = state.settings()
+    if uses_true_matrix(settings.changed(true_matrix=True)):
+        known = "delays" if settings.room else "matrix"
+        tip = f"Off, the method is blind and uses its own estimate. On, it is told the {known}."
+        bound(st.toggle, "true_matrix", f"Use the true {known}", help=tip)
 
 
 def offered_methods() -> list[str]:
-    return comparison.offered_methods(state.settings())
+    return suiting.suitable_methods(state.settings(), state.uploads())
 
 
 def method() -> None:
     settings = state.settings()
-    names = list(dict.fromkeys([*offered_methods(), settings.method]))  # a link may name one that can't run
-    bound(st.selectbox, "method", "Method", options=names, help=SEPARATORS[settings.method].summary)
+    names = list(
+        dict.fromkeys([*offered_methods(), settings.method])
+    )  # a link may name one that doesn't suit
+    bound(
+        st.selectbox,
+        "method",
+        "Method",
+        options=names,
+        help=for_markdown(SEPARATORS[settings.method].summary),
+    )
+
+
+def bins() -> None:
+    names = {"tied": "Tied together", "alone": "Each alone", "repaired": "Alone, then repaired"}
+    bound(
+        st.segmented_control,
+        "bins",
+        "How the bins are fitted",
+        options=list(names),
+        format_func=names.get,
+        required=True,
+    )
 
 
 def method_options(methods: Iterable[str]) -> None:
     """The options that any of these separators takes."""
     taken = {option for name in methods for option in SEPARATORS[name].options}
-    if "per_band" in taken:
+    is_panned = state.settings().model == Panned.kind
+    if "bins" in taken:
+        bins()
+    if "per_band" in taken and is_panned:
         bound(st.toggle, "per_band", "ggd-mmse: fit each frequency band")
-    if "modulus" in taken:
+    if "modulus" in taken and is_panned:
         bound(
             st.toggle,
             "modulus",
@@ -151,6 +209,7 @@ def advanced(methods: Iterable[str], *, uses_estimator: bool) -> None:
     """What most visitors leave alone, folded away."""
     with st.popover("More settings", icon=":material/tune:"):
         mixing_method(disabled=not uses_estimator)
-        domain()
+        if state.settings().model == Panned.kind:
+            domain()
         window_shape()
         method_options(methods)

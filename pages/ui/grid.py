@@ -15,7 +15,12 @@ from ubss_core.studio.pasting import pasted_into
 
 
 def number_grid(
-    name: str, values: Array, rows: Sequence[str], headings: Sequence[str], take: Callable[[Array], object]
+    name: str,
+    values: Array,
+    rows: Sequence[str],
+    headings: Sequence[str],
+    take: Callable[[Array], object],
+    noun: str = "source",
 ) -> None:
     """Show `values` (rows, columns) under Markdown `headings`. `take` gets NaN for what is no number.
 
@@ -63,7 +68,7 @@ def number_grid(
                     mirror(
                         st.text_input,
                         f"{name}-{r}-{c}",
-                        f"{row}, source {c + 1}",
+                        f"{row}, {noun} {c + 1}",
                         text,
                         lambda _: submit(in_cells()),
                         label_visibility="collapsed",

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -20,31 +21,57 @@ class Track:
     """Its texts are shown as they are; they need no escaping."""
 
     label: str
-    samples: Array  # (n,)
+    samples: Array  # (n,), or (2, n) for left and right
     colour: str = NEUTRAL
     note: str = ""  # beside the label, such as a score
     group: str = ""  # tracks of one group share a heading and a row
 
 
 def player(
-    tracks: Sequence[Track], sample_rate: int, key: str, *, identity: Hashable, spectrograms: bool = True
+    tracks: Sequence[Track],
+    sample_rate: int,
+    key: str,
+    *,
+    identity: Hashable,
+    spectrograms: bool = True,
+    loops: bool = False,
+    tour: Sequence[int] = (),
 ) -> None:
-    """`identity` must change whenever the samples do, such as `run_key(settings)`."""
-    fields = ("label", "colour", "note", "group")
-    length = max(len(track.samples) for track in tracks)
+    """`identity` must change whenever the samples do, such as `run_key(settings)`.
+
+    tour: these tracks start to play by themselves, one after another.
+    """
+    data = packed(tracks, sample_rate, (key, identity), spectrograms, loops=loops, tour=list(tour))
+    mount("player", data=data, key=key)
+
+
+def packed(
+    tracks: Sequence[Track], sample_rate: int, identity: Hashable, spectrograms: bool, **more: Any
+) -> bytes:
+    """As `unpack` in transport.js reads it."""
+    rows = [np.atleast_2d(track.samples) for track in tracks]
+    length = max(row.shape[1] for row in rows)
 
     def pack() -> tuple[dict[str, object], bytes]:
-        signals = np.zeros((len(tracks), length), np.float32)
-        for row, track in zip(signals, tracks, strict=True):
-            row[: len(track.samples)] = track.samples
+        sounds = [np.pad(row.astype(np.float32), [(0, 0), (0, length - row.shape[1])]) for row in rows]
+        signals = np.concatenate(sounds)
         signals *= PEAK / (np.abs(signals).max() or 1)
         body = np.rint(signals * 32767).astype("<i2").tobytes()
         if not spectrograms:
             return {}, body
-        levels, ticks = mel_levels(signals, sample_rate)
+        levels, ticks = mel_levels(sounds, sample_rate)
         return {"picture": levels.shape[1:], "ticks": ticks}, body + levels.tobytes()
 
-    extras, body = remember(("player", key, identity, len(tracks), spectrograms), pack)
-    described = [{name: getattr(track, name) for name in fields} for track in tracks]
-    header = json.dumps({"tracks": described, "rate": sample_rate, "length": length} | extras).encode()
-    mount("player", data=b"".join([len(header).to_bytes(4, "little"), header, body]), key=key)
+    extras, body = remember(("player", identity, len(tracks), spectrograms), pack)
+    described = [
+        {
+            "label": track.label,
+            "colour": track.colour,
+            "note": track.note,
+            "group": track.group,
+            "width": len(row),
+        }
+        for track, row in zip(tracks, rows, strict=True)
+    ]
+    header = json.dumps({"tracks": described, "rate": sample_rate, "length": length} | extras | more).encode()
+    return b"".join([len(header).to_bytes(4, "little"), header, body])

@@ -66,6 +66,11 @@ def uploads() -> dict[str, Upload]:
     return belongings.held(sorted(keys))
 
 
+def history() -> list[Settings]:
+    """The settings that Undo would go back through, the latest first."""
+    return [before.settings for before, _ in reversed(_tab().steps)]
+
+
 def go_to(new: Visit) -> None:
     """One step, which Undo takes back. Call this and its kin from a callback, or follow with `st.rerun()`."""
     tab = _tab()
@@ -90,7 +95,10 @@ def update(**changes: Any) -> None:
 
 def edit(changes_for: Callable[..., dict[str, Any]], *arguments: Any) -> None:
     """Apply one of `ubss_core.studio.editing`'s edits."""
-    update(**changes_for(settings(), *arguments))
+    try:
+        update(**changes_for(settings(), *arguments))
+    except InputError as error:
+        refuse(error.field or "sources", error)
 
 
 def look(changes: View) -> None:

@@ -1,7 +1,6 @@
 """What the player plays of a run."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import streamlit as st
@@ -11,7 +10,7 @@ from pages.ui.player import Track
 from pages.ui.text import decibels, swatch
 from ubss_core import metrics
 from ubss_core.base.arrays import Array
-from ubss_core.files.audio import to_mono
+from ubss_core.files.audio import resampled
 from ubss_core.plots.colours import COLOURS
 from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene
@@ -40,23 +39,34 @@ def _numbered(index: int) -> str:
     return str(index + 1)  # not its name, which may be that of a private file
 
 
+def mixture_track(scene: Scene, group: str = "") -> Track:
+    """The first two channels, as left and right."""
+    label = "The mixture" if len(scene.mixtures) == 2 else "Channels 1 and 2"
+    return Track(label, scene.mixtures[:2], note="stereo", group=group)
+
+
 def channel_tracks(scene: Scene, group: str) -> list[Track]:
-    return [Track(f"Channel {i + 1}", channel, group=group) for i, channel in enumerate(scene.mixtures)]
+    """Each channel alone, after both together if there are two."""
+    each = [Track(f"Channel {i + 1}", channel, group=group) for i, channel in enumerate(scene.mixtures)]
+    return [mixture_track(scene, group), *each] if len(each) == 2 else each
 
 
 def source_tracks(outcome: Outcome, sample_rate: int | None = None, group: str = "") -> list[Track]:
     """Every estimate, at the scene's rate unless another is asked for."""
     rate, tracks = outcome.scene.sample_rate, []
     for i, name in enumerate(outcome.names):
-        samples = to_mono(estimates(outcome)[[i]], rate, sample_rate or rate)
-        tracks.append(Track(name, samples, COLOURS[i], _score(outcome, i), group))
+        samples = resampled(outcome.heard(i), rate, sample_rate or rate)
+        tracks.append(Track(name, samples, COLOURS[i], score_note(outcome, i), group))
     return tracks
 
 
 def anatomy_tracks(outcome: Outcome, index: int) -> list[Track]:
-    """Original, mixture, estimate and error, all as loud as they are in the source's strongest channel."""
-    gain, (*original, mixture) = _references(outcome, index)
-    estimate = Track("Estimate", gain * estimates(outcome)[index], COLOURS[index], _score(outcome, index))
+    """Original, mixture, estimate and error: in stereo, or in the source's strongest channel."""
+    channels = _channels(outcome, index)
+    *original, mixture = _references(outcome, index, channels)
+    estimate = Track(
+        "Estimate", _estimate(outcome, index, channels), COLOURS[index], score_note(outcome, index)
+    )
     if original:
         return [
             *original,
@@ -70,9 +80,8 @@ def anatomy_tracks(outcome: Outcome, index: int) -> list[Track]:
 def method_tracks(outcomes: dict[str, Outcome], index: int) -> list[Track]:
     """One source as each method finds it, after its original and its mixture."""
     first = next(iter(outcomes.values()))
-    gain, references = _references(first, index)
-    found = estimate_tracks(outcomes, index, first.scene.sample_rate)
-    return references + [replace(track, samples=gain * track.samples) for track in found]
+    references = _references(first, index, _channels(first, index))
+    return references + estimate_tracks(outcomes, index, first.scene.sample_rate)
 
 
 def estimate_tracks(
@@ -80,31 +89,44 @@ def estimate_tracks(
 ) -> list[Track]:
     """One source of one scene, as each method finds it."""
     first, tracks = next(iter(outcomes.values())), []
+    channels = _channels(first, index)
     for name, outcome in outcomes.items():
-        # With no truth and their own matrices, methods are matched to the first one.
-        found = outcome.scores or metrics.score(first.separation.sources, outcome.separation.sources)
-        samples = to_mono(found.matched[[index]], first.scene.sample_rate, sample_rate)
-        tracks.append(Track(name, samples, COLOURS[index], _score(outcome, index), group))
+        # With no truth, methods are matched to the first one.
+        own = index if outcome.scores else metrics.score(first.sources, outcome.sources).order[index]
+        samples, note = np.zeros(outcome.sources.shape[1]), "not found"
+        if own >= 0:
+            samples, note = _estimate(outcome, own, channels), score_note(outcome, own)
+        tracks.append(
+            Track(name, resampled(samples, first.scene.sample_rate, sample_rate), COLOURS[index], note, group)
+        )
     return tracks
 
 
-def estimates(outcome: Outcome) -> Array:
-    """(M, n), in the order of `outcome.names`. With a poor matrix, the separator's own order is another."""
-    return outcome.scores.matched if outcome.scores else outcome.separation.sources
-
-
-def _references(outcome: Outcome, index: int) -> tuple[float, list[Track]]:
-    """The source's gain in its strongest channel; the original if it is known, then that channel."""
-    scene = outcome.scene
-    column = (outcome.separation.mixing if scene.mixing is None else scene.mixing)[:, index]
-    channel = int(np.abs(column).argmax())
-    tracks = [Track("Mixture", scene.mixtures[channel], note=f"channel {channel + 1}")]
-    if scene.sources is not None:
-        tracks.insert(
-            0, Track("Original", column[channel] * scene.sources[index], COLOURS[index], "never seen")
-        )
-    return column[channel], tracks
-
-
-def _score(outcome: Outcome, index: int) -> str:
+def score_note(outcome: Outcome, index: int) -> str:
     return decibels(outcome.scores.source_sir[index]) if outcome.scores else ""
+
+
+def _channels(outcome: Outcome, index: int) -> list[int]:
+    """Both of two, or else the one in which the source is strongest."""
+    truth = outcome.scene.truth
+    if len(outcome.scene.mixtures) == 2:
+        return [0, 1]
+    image = truth.image(index) if truth else outcome.image(index)
+    return [int(np.sum(image**2, axis=1).argmax())]
+
+
+def _references(outcome: Outcome, index: int, channels: list[int]) -> list[Track]:
+    """The original if it is known, then the mixture."""
+    scene = outcome.scene
+    note = "stereo" if len(channels) == 2 else f"channel {channels[0] + 1}"
+    tracks = [Track("Mixture", scene.mixtures[channels], note=note)]
+    if scene.truth:
+        tracks.insert(0, Track("Original", scene.truth.image(index)[channels], COLOURS[index], "never seen"))
+    return tracks
+
+
+def _estimate(outcome: Outcome, index: int, channels: list[int]) -> Array:
+    """As it is scored: eq. 28 judges a mono source, so that goes through the true column."""
+    if outcome.scene.mixing is None:
+        return outcome.image(index)[channels]
+    return np.outer(outcome.scene.mixing[channels, index], outcome.sources[index])

@@ -8,7 +8,7 @@ from threading import Thread
 from ubss_core.plots import spectrogram
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import NO_UPLOADS
-from ubss_core.studio import comparison, detection, learning, stages
+from ubss_core.studio import comparison, detection, editing, learning, stages
 from ubss_core.studio.lessons import LESSONS
 
 HEAD_START_SECONDS = 1  # the browser is still fetching the first screen's scripts
@@ -26,6 +26,7 @@ def _work() -> None:
     spectrogram.mel_bands(stages.build_scene(settings).sample_rate)
     detection.error_curve(settings, NO_UPLOADS)
     stages.run(learning.from_far(settings, NO_UPLOADS))
+    stages.run(editing.FIRST_ROOM)
     import_module("scipy.stats")
     import_module("pyarrow").table(import_module("pandas").DataFrame({"": ["the first table is slow"]}))
     for run in (settings, *comparison.compared_runs(settings).values()):

@@ -152,10 +152,9 @@ def _delay_axis(view: PairView) -> dict[str, Any]:
 
 def _first_wrap(hertz: float) -> dict[str, Any]:
     line = {"type": "line", "x0": hertz, "x1": hertz, "y0": 0, "y1": 1, "yref": "paper"}
-    label = {"x": hertz, "y": 0, "yref": "paper", "xanchor": "left", "yanchor": "bottom", "showarrow": False}
+    label = {"x": hertz, "y": 1, "yref": "paper", "xanchor": "left", "yanchor": "bottom", "showarrow": False}
     return {
         "shapes": [line | {"line": {"color": NEUTRAL, "width": 1.5, "dash": "dash"}}],
-        "annotations": [
-            label | {"text": f"Aliasing from {hertz:,.0f} Hz", "bgcolor": "rgba(128,128,128,0.25)"}
-        ],
+        "annotations": [label | {"text": f"Aliasing from {hertz:,.0f} Hz", "font": {"size": 12}}],
+        "margin": {"t": 60},
     }

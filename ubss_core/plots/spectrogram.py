@@ -1,5 +1,6 @@
 """Mel-scaled spectrograms for the eye."""
 
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
@@ -24,12 +25,15 @@ def mel_bands(sample_rate: int) -> tuple[Array, Array]:
     return weights, librosa.mel_frequencies(BANDS + 2, fmax=sample_rate / 2, htk=True)[1:-1]
 
 
-def mel_levels(signals: Array, sample_rate: int) -> tuple[Array, dict[int, float]]:
-    """Signals (k, n) -> uint8 (k, BANDS, columns) on one dB scale, and the height (0 to 1) of some Hz."""
+def mel_levels(signals: Iterable[Array], sample_rate: int) -> tuple[Array, dict[int, float]]:
+    """k signals -> uint8 (k, BANDS, columns) on one dB scale, and the height (0 to 1) of some Hz.
+
+    Each is (n,), or (channels, n), whose magnitudes are averaged.
+    """
     stft, (weights, centres) = Stft.of(sample_rate, WINDOW_MS), mel_bands(sample_rate)
 
     def pooled(signal: Array) -> Array:
-        bands = weights @ np.abs(stft.forward(signal.astype(np.float32)))
+        bands = weights @ np.abs(stft.forward(np.atleast_2d(signal).astype(np.float32))).mean(axis=0)
         frames = np.linspace(0, bands.shape[1], min(COLUMNS, bands.shape[1]), endpoint=False)
         return np.maximum.reduceat(bands, frames.astype(int), axis=1)
 

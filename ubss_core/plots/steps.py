@@ -1,7 +1,11 @@
 """A score as it rises from step to step."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
+import numpy as np
+
+from ubss_core import metrics
 from ubss_core.plots.colours import COLOURS, NEUTRAL
 from ubss_core.plots.figures import Figure, axis, figure
 from ubss_core.plots.labels import for_plot
@@ -27,4 +31,19 @@ def scores(steps: Sequence[Step], chosen: int, names: Sequence[str], measure: st
         xaxis=axis(unit, zeroline=False),
         yaxis={"ticksuffix": " dB", "hoverformat": ".1f"},
         showlegend=False,
+    )
+
+
+def changes(steps: Sequence[Step], chosen: int) -> Figure:
+    """With no truth to score against: how much each stage changed the sound."""
+    sounds = [step.sounds.astype(np.float32) * step.peak for step in steps]
+    sizes = [-metrics.decibels(np.sum(new**2), np.sum((new - old) ** 2)) for old, new in pairwise(sounds)]
+    numbers = list(range(1, len(steps)))
+    marker = {"size": [15 if number == chosen else 0 for number in numbers], "opacity": 1}
+    curve = {"x": numbers, "y": np.array(sizes), "mode": "lines+markers", "marker": marker, "name": "Change"}
+    return figure(
+        "What each stage changes, against the sound",
+        [curve | {"line": {"color": NEUTRAL, "width": 4}}],
+        xaxis=axis("Stage", zeroline=False),
+        yaxis={"ticksuffix": " dB", "hoverformat": ".1f"},
     )

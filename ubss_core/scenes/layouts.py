@@ -47,11 +47,11 @@ class Layout:
 
 # fmt: off
 LAYOUTS = {
-    "spaced": Layout("Two spaced microphones", 0.4, 1.3, 0.2, directional=True),
-    "phone": Layout("A phone on a table", 0.14, 0.8, 0.3, centre=(2.4, 1.7, 0.75), source_height=1.15),
-    "laptop": Layout("A laptop", 0.06, 0.7, 0.25, centre=(2.4, 1.2, 0.95), source_height=1.15),
-    "array": Layout("A small array", 0.1, 1.2, 0.3, n_channels=4, centre=(2.4, 1.9, 1.1), widest_degrees=125),
-    "crossed": Layout("Crossed microphones", NEAREST_MICROPHONE, 1.3, 0, directional=True),
+    "spaced": Layout("Spaced pair", 0.3, 1.3, 0.2, directional=True),
+    "phone": Layout("Phone on a table", 0.14, 0.8, 0.3, centre=(2.4, 1.7, 0.75), source_height=1.15),
+    "laptop": Layout("Laptop", 0.06, 0.7, 0.25, centre=(2.4, 1.2, 0.95), source_height=1.15),
+    "array": Layout("Small array", 0.1, 1.2, 0.3, n_channels=4, centre=(2.4, 1.9, 1.1), widest_degrees=125),
+    "crossed": Layout("Crossed pair", NEAREST_MICROPHONE, 1.3, 0, directional=True),
     "sisec": Layout("SiSEC's layout", 1, 1.1, 0.13, size=(4.45, 3.55, 2.5), centre=(2.2, 1.3, 1.4),
                     source_height=1.4, first_degrees=(-50, 45, -10, 15)),
 }

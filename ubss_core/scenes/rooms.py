@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from scipy.optimize import linear_sum_assignment
 
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
@@ -19,7 +20,7 @@ SABINE = 24 * np.log(10) / SPEED_OF_SOUND  # reverberation time = this × volume
 MAX_REFLECTIONS = 100  # in a row. The image sources grow with its cube: this is 1.4 million of them.
 NEAREST_SOURCE, NEAREST_MICROPHONE = 0.1, 0.001  # metres from a microphone
 ROUNDING = 1e-9  # metres
-PATTERN = 0.65  # a directional microphone's gain is this + (1 − this) × cos(angle): a wide cardioid
+PATTERN = 0.7  # a directional microphone's gain is this + (1 − this) × cos(angle): a wide cardioid
 LEAD_SAMPLES = 40  # a response starts this early, to hold the first half of its fractional-delay filter
 KEPT_RESPONSES = 32  # of single sources, so that moving one leaves the others' as they are
 
@@ -118,6 +119,12 @@ class Room(BaseModel):
             cosines = (x * np.cos(turns) + y * np.sin(turns)) / distances
             gains *= PATTERN + (1 - PATTERN) * cosines
         return Delayed(unit_columns(gains), self.delays(self.sources))
+
+    def in_order(self, found: Delayed) -> Delayed:
+        """An estimate with as many sources, renumbered as the true ones whose delays are nearest."""
+        gaps = np.linalg.norm(self.delays(self.sources)[:, :, None] - found.delays[:, None], axis=0)
+        order = linear_sum_assignment(gaps)[1]
+        return Delayed(found.gains[:, order], found.delays[:, order])
 
     def responses(self, sample_rate: int) -> Array:
         """From each source to each microphone, (M, m, taps). The direct sound has a gain of 1 at 1 m."""

@@ -5,7 +5,6 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from ubss_core import metrics, pipeline
 from ubss_core.base.arrays import Array
@@ -143,9 +142,7 @@ def working_matrix(scene: Scene, estimate: MixingEstimate | None) -> Any:
         return scene.room.direct_sound() if scene.room else scene.mixing
     found = estimate.mixing
     if scene.room and isinstance(found, Delayed):
-        gaps = np.linalg.norm(scene.room.direct_sound().delays[:, :, None] - found.delays[:, None], axis=0)
-        order = linear_sum_assignment(gaps)[1]
-        return Delayed(found.gains[:, order], found.delays[:, order])
+        return scene.room.in_order(found)
     if scene.mixing is None or isinstance(found, Delayed):
         return found
     return metrics.align_mixing(scene.mixing, found)

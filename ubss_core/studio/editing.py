@@ -8,9 +8,10 @@ import numpy as np
 from ubss_core.base.arrays import Array
 from ubss_core.base.limits import MAX_SOURCES
 from ubss_core.methods import BEST_SEPARATOR
-from ubss_core.scenes.arguments import estimate_key
+from ubss_core.scenes.arguments import estimate_key, fields
+from ubss_core.scenes.layouts import LAYOUTS, with_place_count
 from ubss_core.scenes.matrices import EQ_29, TABLE_1_DEGREES, table_1
-from ubss_core.scenes.resizing import Changes, with_source_count, with_sources
+from ubss_core.scenes.resizing import Changes, with_source_count, with_sources, without_room
 from ubss_core.scenes.settings import UPLOAD, Settings
 from ubss_core.scenes.sources import CLIPS, SETS
 from ubss_core.scenes.suiting import model_of, with_model
@@ -23,6 +24,8 @@ SYNTHETIC_SETS = {
         f"synthetic/{k}" for k in ("sub_gaussian", "sine", "super_gaussian", "sparse")
     ),
 }
+FIRST_LAYOUT = "spaced"
+FIRST_ROOM = Settings().changed(sources=SETS["speech"][:3], room=LAYOUTS[FIRST_LAYOUT].room(3))
 RANDOM_DEGREES = 10
 FIRST_EXCERPT_SECONDS = 10
 NO_START: Changes = {"beta_init": None, "variance_init": None}
@@ -35,6 +38,19 @@ def applied(settings: Settings, changes: Changes) -> Settings:
     if new.recording and new.n_sources is None and estimate_key(new) != estimate_key(settings):
         return new.changed(**NO_START)
     return new
+
+
+def with_kind(settings: Settings, kind: str, last: Settings | None) -> Changes:
+    """Another kind of scene with the same sources. `last` is the latest of that kind, if any."""
+    if last and last.recording:
+        return fields(
+            last, "recording", "n_sources", "start", "seconds", "mixing_method", "method", "compared"
+        )
+    changes: Changes = {"recording": None, "start": 0} if settings.recording else {}
+    if kind == "matrix":
+        return changes | without_room(settings)
+    room = last.room if last and last.room else LAYOUTS[FIRST_LAYOUT].room(len(settings.sources))
+    return changes | {"room": with_place_count(room, len(settings.sources)), "true_matrix": False}
 
 
 def with_set(settings: Settings, name: str) -> Changes:

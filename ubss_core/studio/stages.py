@@ -7,6 +7,7 @@ from typing import Any
 from ubss_core import metrics
 from ubss_core.base.progress import Progress, no_progress, part_of
 from ubss_core.experiments.sweeps import Figures, figures_of
+from ubss_core.image_criteria import ImageScores, image_scores
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.scenes import runs
 from ubss_core.scenes.arguments import estimate_key, needs_estimate, run_key, scene_key, uses_true_matrix
@@ -79,13 +80,15 @@ def sweep_figures(settings: Settings, uploads: Uploads) -> Figures:
 
 def bss_scores(
     settings: Settings, outcome: Outcome, progress: Progress = no_progress
-) -> metrics.BssEval | None:
-    """BSS Eval for the run of these settings; None without ground truth. It is slow, so it is apart."""
+) -> metrics.BssEval | ImageScores | None:
+    """BSS Eval for the run of these settings, of the images in a room; None without ground truth."""
     if (truth := outcome.scene.truth) is None:
         return None
 
-    def compute() -> metrics.BssEval:
+    def compute() -> metrics.BssEval | ImageScores:
         with turn_at(WORKERS, progress):
+            if outcome.scene.images is not None:
+                return image_scores(outcome.scene.images, outcome.separation.images, progress)
             return metrics.bss_eval(truth.sources, outcome.sources, progress)
 
     return remember(("bss", run_key(settings)), compute, progress)

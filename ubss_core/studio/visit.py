@@ -8,6 +8,7 @@ from ubss_core.base.errors import InputError
 from ubss_core.experiments.axes import AXES
 from ubss_core.scenes import links
 from ubss_core.scenes.settings import UPLOAD, Settings
+from ubss_core.scenes.uploads import Uploads
 from ubss_core.studio.comparison import compared_runs
 
 Query = Mapping[str, Sequence[str]]  # a name may come several times in an address
@@ -15,13 +16,16 @@ View = Mapping[str, tuple[str, ...]]  # the pages' own controls that were touche
 
 VIEWS = (
     "source",  # the one to listen to
-    "axes",  # Detect
-    *("paper", "start", "step", "try-beta"),  # Learn
+    "kind",  # Mix
+    *("axes", "pair"),  # Detect
+    *("paper", "start", "step", "try-beta", "round", "stage", "turn"),  # Learn
+    "desk",  # Separate
     *("shape", "variance", "sample"),  # Geometry
     *("lesson", "note"),  # Lessons
     *("first", "second", *AXES, "methods", "seeds", "shuffle", "measure", "point"),  # Explore
 )
 PIN, PINNED_COMPARISON = f"{links.VIEW}pin", f"{links.VIEW}pinned-comparison"
+CLUSTERING, EM_2009, ICA = "Clustering", "2009: β and σ² by EM", "ICA: whiten and turn"  # parts of Learn
 FAR_START, USUAL_START = "far", "usual"  # where Learn starts EM while the settings name no start
 
 
@@ -32,10 +36,13 @@ class Shown:
     settings: Settings
     comparison: bool = False
 
-    @property
-    def runs(self) -> dict[str, Settings]:
+    def runs(self, uploads: Uploads) -> dict[str, Settings]:
         """By method."""
-        return compared_runs(self.settings) if self.comparison else {self.settings.method: self.settings}
+        return (
+            compared_runs(self.settings, uploads)
+            if self.comparison
+            else {self.settings.method: self.settings}
+        )
 
 
 @dataclass(frozen=True)

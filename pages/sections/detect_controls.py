@@ -13,15 +13,14 @@ from ubss_core.signals.directions import angles, unit_columns
 from ubss_core.studio import editing, stages
 
 EPSILONS = (*(round(step * 10.0**power, 6) for power in range(-4, 0) for step in (1, 1.5, 2, 3, 5, 7)), 1.0)
+EPSILON_LABEL = "ε, the largest imaginary part that passes"
 LOUDEST = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
 TOO_SMALL = "too small"  # the place of the slider's refusal, which the page shows at full width
 
 
 def epsilon_slider() -> None:
     """A logarithmic slider that refuses an ε which picks too little, and stays where it was."""
-    controls.steps(
-        "epsilon", "ε, the largest imaginary part that passes", EPSILONS, "{:g}".format, _try_epsilon
-    )
+    controls.steps("epsilon", EPSILON_LABEL, EPSILONS, "{:g}".format, _try_epsilon)
 
 
 def _try_epsilon(epsilon: float) -> None:
