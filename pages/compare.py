@@ -14,7 +14,8 @@ from ubss_core.methods import SEPARATORS
 from ubss_core.plots.compare import bars
 from ubss_core.scenes.arguments import run_key
 from ubss_core.spatial.panned import Panned
-from ubss_core.studio import comparison, snippets
+from ubss_core.studio import snippets
+from ubss_core.scenes.suiting import compared_runs
 from ubss_core.studio.visit import Shown
 
 TRUE, SHARED, OWN = "True", "One shared estimate", "Each method's own"
@@ -26,7 +27,7 @@ MATRICES = {
 
 settings = frame.header("Same channels, different guesses")
 state.declare(Shown(settings, comparison=True))
-wanted = comparison.compared_runs(settings, state.uploads())
+wanted = compared_runs(settings, state.uploads())
 is_panned = settings.model == Panned.kind
 has_truth = settings.kind == ("matrix" if is_panned else "room")
 if settings.own_matrices:

@@ -44,9 +44,9 @@ with body:
                 help=f"It replaces your scene, and pins “{first}” to compare with. Undo brings yours back.",
             ):
                 opened = replace(state.visit(), settings=settings, pinned=Shown(lesson.before))
-                # Learn must open on EM's last step, and Separate on the source that the lesson is about.
-                source = (str(lesson.source + 1),)
-                state.go_to(opened.viewing({"note": (name,), "source": source, "paper": (), "step": ()}))
+                # The page must open on its last step, and on the source that the lesson is about.
+                shown = {"note": (name,), "source": (str(lesson.source + 1),)}
+                state.go_to(opened.viewing(dict.fromkeys(("kind", "paper", "step", "desk"), ()) | shown | {**lesson.view}))
                 st.switch_page(f"pages/{lesson.page}.py")
     with st.expander("The answer", key=f"answer-{name}"):
         st.markdown(lesson.answer)

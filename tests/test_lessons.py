@@ -5,7 +5,8 @@ import pytest
 
 import ubss_core as ubss
 from ubss_core.signals.directions import angles, closest_pair
-from ubss_core.studio import detection, stages
+from ubss_core.separators.determined import WINDOW_MS
+from ubss_core.studio import detection, learning, stages
 from ubss_core.studio.lessons import LESSONS
 
 
@@ -87,3 +88,66 @@ def test_dense_music_starves_the_test():
     assert 0.05 < music.picked / speech.picked < 0.15
     assert fitted.degrees[2] < 1 < music.degrees[2]
     assert fitted.sir < speech.sir - 2
+
+
+def runs_of(name):
+    return [stages.run(settings) for settings in LESSONS[name].scenes.values()]
+
+
+def test_ica_needs_a_channel_for_each_source():
+    three, two, sparse = runs_of("ica")
+    heard = LESSONS["ica"].source
+    assert three.scores.source_sir.min() > 30
+    assert two.order[heard] == -1 and two.scores.source_sir.max() < 7 and "2 outputs" in two.warnings[0]
+    assert sparse.scores.source_sir[heard] > 8
+
+
+def test_one_sample_of_delay_starves_the_test_and_defeats_any_real_matrix():
+    together, apart, mended = runs_of("one-sample")
+    np.testing.assert_allclose(np.abs(apart.scene.room.direct_sound().delays[1]) * 16_000, 1, atol=0.02)
+    before, after, _ = (detection.detect(s).count(s.epsilon) for s in LESSONS["one-sample"].scenes.values())
+    assert after < before / 10
+    assert together.scores.sir > 30 and not together.warnings
+    assert apart.scores.sir < 12 and apart.warnings and mended.scores.sir > apart.scores.sir + 6
+    leaks = [spectrum(apart.scene.images[0] - apart.image(0)), spectrum(apart.scene.mixtures)]
+    assert np.diff([in_band(leaks, hertz, 200) for hertz in (300, 1000, 4000)]).min() > 3
+
+
+def spectrum(signals):
+    return np.sum(np.abs(np.fft.rfft(signals)) ** 2, axis=0)
+
+
+def in_band(spectra, hertz, width):
+    """The first spectrum against the second in dB, for 8 s at 16 kHz."""
+    error, whole = (each[round(8 * (hertz - width / 2)) : round(8 * (hertz + width / 2))] for each in spectra)
+    return 10 * np.log10(error.sum() / whole.sum())
+
+
+def test_aliasing_leaves_only_the_crossings_in_doubt():
+    close, wide = runs_of("aliasing")
+    first_wraps = [1 / (2 * np.abs(o.scene.room.direct_sound().delays).max()) for o in (close, wide)]
+    assert first_wraps[0] > 8000 and first_wraps[1] == pytest.approx(220, abs=10)
+    assert min(close.scores.sir, wide.scores.sir) > 17
+    period = 1 / np.ptp(wide.scene.room.direct_sound().delays[1])
+    spectra = [spectrum(wide.scene.images[0] - wide.image(0)), spectrum(wide.scene.mixtures)]
+    crossings, between = ([in_band(spectra, period * (k + shift), 4) for k in range(1, 12)] for shift in (0, 0.5))
+    assert np.mean(crossings) > np.mean(between) + 8
+
+
+def test_lone_bins_are_in_order_by_chance_until_they_are_repaired():
+    tied, alone, repaired = runs_of("permutation")
+    assert alone.scores.sir < 2.5 and alone.scores.sir + 3 < repaired.scores.sir < tied.scores.sir + 1
+    rounds = learning.clustering_steps(LESSONS["permutation"].cases["Alone, then repaired"], {}).rounds
+    assert rounds[0].share_in_order == pytest.approx(1 / 6, abs=0.07) and rounds[-1].share_in_order > 0.7
+
+
+def test_a_matrix_for_each_bin_fails_as_the_echoes_outlast_its_window():
+    dry, short, long, network = (outcome.scores.sir for outcome in runs_of("echoes"))
+    assert WINDOW_MS == 192 and dry > short + 5 and short > long + 4 and network > long + 6
+
+
+def test_a_song_is_defeated_by_its_centre_and_its_reverb():
+    apart, centred, wide = runs_of("song")
+    assert apart.names[1:3] == ("Drums", "Bass") and apart.scores.source_sir.min() > 12
+    assert centred.scores.source_sir[1:3].max() < 7 and centred.scores.source_sir[[0, 3]].min() > 14
+    assert wide.scores.source_sir.max() < 9

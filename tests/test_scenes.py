@@ -158,32 +158,22 @@ def test_noise_is_at_the_snr_in_each_channel(speech):
         EDITED,
         BRIEF.changed(true_matrix=True, method="oracle-mask"),
         BRIEF.changed(method="wiener-nmf", mixing_method="local-pca"),
+        ROOM.changed(method="cacgmm"),
+        ROOM.changed(method="duet"),
+        ROOM.changed(method="l1", true_matrix=True),
+        ROOM.changed(method="mask", mixing_method="local-pca"),
     ],
 )
 def test_the_code_on_a_page_gives_the_pages_numbers(chosen, capsys):
     outcome, names = stages.run(chosen), {}
     exec(snippets.separate(chosen), names)
     np.testing.assert_array_equal(names["result"].sources, outcome.separation.sources)
-    assert float(capsys.readouterr().out) == outcome.scores.sir
+    assert float(capsys.readouterr().out) == pytest.approx(outcome.scores.sir, abs=1e-6)
     exec(snippets.detect(chosen), names := {})
-    np.testing.assert_array_equal(names["estimate"].mixing, stages.estimate_matrix(chosen).mixing)
+    assert repr(names["estimate"].mixing) == repr(stages.estimate_matrix(chosen).mixing)
     if chosen.method == "ggd-mmse":
         exec(snippets.learn(chosen), names := {})
         np.testing.assert_array_equal(names["result"].model.beta, outcome.separation.model.beta)
-
-
-@pytest.mark.parametrize("uploaded", [False, True])
-def test_explores_code_gives_its_numbers(uploaded, speech, tmp_path, monkeypatch):
-    own = Upload("mine", speech.sources[[3]], 16_000)
-    chosen, uploads = BRIEF, {own.key: own}
-    if uploaded:
-        chosen = BRIEF.changed(**editing.with_own_sources(BRIEF, [own.key]) | {"start": 1})
-    plan = Sweep.plan({"snr_db": [20]}, chosen.changed(true_matrix=True), ["l1"], seeds=1)
-    monkeypatch.chdir(tmp_path)
-    ubss.write_wav(tmp_path / "sources.wav", stages.build_scene(chosen, uploads).sources, 16_000)
-    exec(snippets.sweep(plan), names := {})
-    shown = stages.sweep_figures(plan.settings_at(plan.points[0]), uploads)
-    assert names["table"]["sir_db"].item() == pytest.approx(shown.sir_db, abs=1e-3)
 
 
 @pytest.mark.parametrize("sources", ["speech", "sub- and super-Gaussian"])

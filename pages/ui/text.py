@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ubss_core.plots.colours import COLOURS
-from ubss_core.plots.labels import for_plot as for_plot
 
 MAX_NAME = 60  # at four bytes a letter, still within a file name's 255
 

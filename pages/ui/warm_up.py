@@ -7,8 +7,9 @@ from threading import Thread
 
 from ubss_core.plots import spectrogram
 from ubss_core.scenes.settings import Settings
+from ubss_core.scenes.suiting import compared_runs
 from ubss_core.scenes.uploads import NO_UPLOADS
-from ubss_core.studio import comparison, detection, editing, learning, stages
+from ubss_core.studio import detection, editing, learning, stages
 from ubss_core.studio.lessons import LESSONS
 
 HEAD_START_SECONDS = 1  # the browser is still fetching the first screen's scripts
@@ -29,7 +30,7 @@ def _work() -> None:
     stages.run(editing.FIRST_ROOM)
     import_module("scipy.stats")
     import_module("pyarrow").table(import_module("pandas").DataFrame({"": ["the first table is slow"]}))
-    for run in (settings, *comparison.compared_runs(settings).values()):
+    for run in (settings, *compared_runs(settings).values()):
         stages.bss_scores(run, stages.run(run))
     for scene in next(iter(LESSONS.values())).scenes.values():
         stages.run(scene)

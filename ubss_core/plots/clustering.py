@@ -21,7 +21,12 @@ def order(view: Clustering, holders: Array, share_in_order: float | None) -> Fig
     """One column an output, in the colour of the true source that it holds in each bin."""
     cells = _cells(view, holders + np.uint8(1)) | {"x0": 1, "dx": 1, "xgap": 5}
     xaxis = axis("Output", dtick=1, showgrid=False)
-    return figure(f"{int(100 * (share_in_order or 0))}% of bins in order", [cells], xaxis=xaxis, yaxis=_frequencies(view, holders))
+    return figure(
+        f"{int(100 * (share_in_order or 0))}% of bins in order",
+        [cells],
+        xaxis=xaxis,
+        yaxis=_frequencies(view, holders),
+    )
 
 
 def _cells(view: Clustering, shades: Array) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 """The figures of a separation."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ubss_core.base.arrays import Array
 from ubss_core.plots.colours import COLOURS, NEUTRAL
-from ubss_core.plots.figures import Figure, figure
+from ubss_core.plots.figures import Figure, axis, figure
 from ubss_core.plots.labels import for_plot
-from ubss_core.plots.spectrogram import loudest_bin
+from ubss_core.plots.spectrogram import RANGE_DB, loudest_bin, mel_levels
 
 
 def variances(signal: Array, sample_rate: int, name: str, index: int) -> Figure:
@@ -26,4 +28,21 @@ def variances(signal: Array, sample_rate: int, name: str, index: int) -> Figure:
         traces,
         xaxis={"ticksuffix": " s", "zeroline": False},
         yaxis={"ticksuffix": " dB", "zeroline": False},
+    )
+
+
+def spectrograms(signals: Array, sample_rate: int, labels: Sequence[str]) -> Figure:
+    """Signals (k, n) one above another, as the player draws them."""
+    levels, ticks = mel_levels(signals, sample_rate)
+    count, bands, columns = levels.shape
+    cells = {"type": "heatmap", "dx": signals.shape[1] / sample_rate / columns, "coloraxis": "coloraxis"}
+    hertz = {"tickvals": [(bands - 1) * height for height in ticks.values()], "ticktext": [f"{hz / 1000:g} kHz" for hz in ticks]}
+    return figure(
+        "",
+        [cells | {"z": RANGE_DB * (each / 255 - 1), "yaxis": f"y{i + 1}", "name": labels[i]} for i, each in enumerate(levels)],
+        grid={"rows": count, "columns": 1, "pattern": "coupled"},
+        coloraxis={"colorscale": "Inferno", "colorbar": {"ticksuffix": " dB"}},
+        xaxis={"ticksuffix": " s"},
+        height=120 + 150 * count,
+        **{f"yaxis{i + 1}": axis(label) | hertz for i, label in enumerate(labels)},
     )

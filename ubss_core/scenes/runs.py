@@ -71,7 +71,7 @@ class Outcome:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        if self.scene.room and isinstance(self.separation.spatial, Panned):
+        if self.scene.room and not self.separation.separated:
             return (MATRIX_IN_A_ROOM,)
         found, count = len(self.separation.parts), len(self.names)
         if found < count:
@@ -176,6 +176,8 @@ def separate(
     seconds = perf_counter() - began
     if is_given:
         separation = replace(separation, estimate=estimate)
+    if scene.room and isinstance(separation.spatial, Panned):  # which is right for crossed microphones
+        separation = replace(separation, fit=check_fit(scene.mixtures, scene.sample_rate))
     return Outcome(scene, separation, separation.estimate, scores_of(scene, separation.parts), seconds)
 
 

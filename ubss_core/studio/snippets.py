@@ -75,32 +75,6 @@ def separate(*runs: Settings) -> str:
     return "\n\n".join([mix(*runs), *(f"{_separation(run)}\nprint({ending})" for run in runs)])
 
 
-def sweep(plan: Sweep) -> str:
-    lines, changes = ["import ubss_core as ubss"], plan.settings.model_dump(exclude_defaults=True)
-    arguments = (
-        f"vary, settings, methods={list(plan.methods)}, seeds={len(plan.seeds)}, shuffle={plan.shuffle}"
-    )
-    run = f"table = ubss.sweep({arguments})"
-    own = {i: f"{UPLOAD}{i + 1}" for i, key in enumerate(plan.settings.sources) if key.startswith(UPLOAD)}
-    if own:
-        lines += [
-            "from ubss_core.experiments.sweeps import Sweep",
-            "from ubss_core.scenes.uploads import Upload",
-        ]
-    lines.append("")
-    if own:
-        lines += [READ_SOURCES, "uploads = {"]
-        lines += [f'    "{key}": Upload("Source {i + 1}", sources[[{i}]], rate),' for i, key in own.items()]
-        lines.append("}")
-        changes["sources"] = tuple(own.get(i, key) for i, key in enumerate(plan.settings.sources))
-        changes.pop("start", None)  # the download begins at the excerpt's start
-        run = f"plan = Sweep.plan({arguments})\ntable = plan.table(plan.run(plan.points, uploads))"
-    named = "".join(f"    {name}={value!r},\n" for name, value in changes.items())
-    lines.append(f"settings = ubss.Settings().changed(\n{named})" if named else "settings = ubss.Settings()")
-    lines += [f"vary = {dict(plan.vary)}", run, 'print(table.pivot_table("sir_db", list(vary), "method"))']
-    return "\n".join(lines)
-
-
 def _estimate(settings: Settings) -> str:
     functions = pipeline.estimate_mixing, MIXING_METHODS[settings.mixing_method].load()
     return _call(

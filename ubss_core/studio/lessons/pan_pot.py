@@ -1,4 +1,4 @@
-"""Eight lessons. Each starts from a scene that works and changes one thing."""
+"""Lessons on the 2009 method, in pan-pot mixes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,30 +8,7 @@ import numpy as np
 from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.sources import SETS
-
-
-@dataclass(frozen=True)
-class Lesson:
-    title: str
-    question: str
-    page: str  # where its cause is best seen
-    source: int  # the one to listen to
-    scenes: dict[str, Settings]  # by label: the starting point, then what the lesson is about
-    look: str
-    listen: str
-    answer: str
-
-    @property
-    def before(self) -> Settings:
-        return next(iter(self.scenes.values()))
-
-    @property
-    def cases(self) -> dict[str, Settings]:
-        return dict(list(self.scenes.items())[1:])
-
-
-def _scene(**changes: Any) -> Settings:
-    return Settings().changed(**changes)
+from ubss_core.studio.lessons.lesson import Lesson, scene
 
 
 def _with_column(index: int, column: tuple[float, ...]) -> list[list[float]]:
@@ -56,9 +33,9 @@ LESSONS = {
         "detect",
         1,
         {
-            "ε = 0.03": _scene(sources=SETS["sounds"], epsilon=0.03),
-            "ε = 0.001": _scene(sources=SETS["sounds"], epsilon=0.001),
-            "ε = 1": _scene(sources=SETS["sounds"], epsilon=1),
+            "ε = 0.03": scene(sources=SETS["sounds"], epsilon=0.03),
+            "ε = 0.001": scene(sources=SETS["sounds"], epsilon=0.001),
+            "ε = 1": scene(sources=SETS["sounds"], epsilon=1),
         },
         "Count the lines that still have dots at ε = 0.001. At ε = 1, find the grey dots between the lines.",
         "At ε = 0.001 the car is lost among the other sounds. At ε = 1 the harm is much smaller.",
@@ -72,8 +49,8 @@ LESSONS = {
         "detect",
         1,
         {
-            "ssd": _scene(matrix=_ZERO_ENTRY),
-            "ssd-ratio": _scene(matrix=_ZERO_ENTRY, mixing_method="ssd-ratio"),
+            "ssd": scene(matrix=_ZERO_ENTRY),
+            "ssd-ratio": scene(matrix=_ZERO_ENTRY, mixing_method="ssd-ratio"),
         },
         "Under ssd-ratio the orange line has no dots, and no ring at its ends.",
         "The Italian voice is buried under ssd-ratio, and clear under ssd.",
@@ -86,7 +63,7 @@ LESSONS = {
         "Two voices come from directions 3° apart. Which stage fails: finding them, or separating them?",
         "separate",
         0,
-        {"Far apart": _scene(), "3° apart": _scene(matrix=_with_column(1, (0.692, 0.348, -0.633)))},
+        {"Far apart": scene(), "3° apart": scene(matrix=_with_column(1, (0.692, 0.348, -0.633)))},
         "Compare the four scores. Then open Detect: are there still four lines?",
         "The first two voices leak into each other, while the other two come out almost perfectly.",
         "Separating fails. The matrix is still found to a fraction of a degree, but raising one voice and "
@@ -99,9 +76,9 @@ LESSONS = {
         "separate",
         1,
         {
-            "ggd-mmse": _scene(**_FLAT_SOURCES),
-            "l1": _scene(**_FLAT_SOURCES, method="l1"),
-            "pinv": _scene(**_FLAT_SOURCES, method="pinv"),
+            "ggd-mmse": scene(**_FLAT_SOURCES),
+            "l1": scene(**_FLAT_SOURCES, method="l1"),
+            "pinv": scene(**_FLAT_SOURCES, method="pinv"),
         },
         "The sine's true kurtosis is −1.5. See what l1 makes of it in the table of scores.",
         "The sine is a tone with some hiss under ggd-mmse, and mostly hiss under l1. Start at a low volume.",
@@ -115,9 +92,9 @@ LESSONS = {
         "learn",
         1,
         {
-            "Usual start": _scene(),
-            "Bad start, 1 step": _scene(**_BAD_START, n_iter=1),
-            "Bad start, 20 steps": _scene(**_BAD_START, n_iter=20),
+            "Usual start": scene(),
+            "Bad start, 1 step": scene(**_BAD_START, n_iter=1),
+            "Bad start, 20 steps": scene(**_BAD_START, n_iter=20),
         },
         "Follow the four σ² curves. How many steps pass before they meet their dotted lines?",
         "After one step the voices are still mixed. After twenty they match the usual start.",
@@ -131,9 +108,9 @@ LESSONS = {
         "detect",
         0,
         {
-            "No noise": _scene(),
-            "10 dB SNR": _scene(snr_db=10),
-            "10 dB SNR, ε = 0.1": _scene(snr_db=10, epsilon=0.1),
+            "No noise": scene(),
+            "10 dB SNR": scene(snr_db=10),
+            "10 dB SNR, ε = 0.1": scene(snr_db=10, epsilon=0.1),
         },
         "At ε = 0.01 only a few dozen points pass. Raise ε and watch the lines come back, thicker.",
         "Both noisy versions hiss about equally, although the second has a much better matrix.",
@@ -147,9 +124,9 @@ LESSONS = {
         "separate",
         1,
         {
-            "64 ms": _scene(true_matrix=True, window_ms=64),
-            "4 ms": _scene(true_matrix=True, window_ms=4),
-            "512 ms": _scene(true_matrix=True, window_ms=512),
+            "64 ms": scene(true_matrix=True, window_ms=64),
+            "4 ms": scene(true_matrix=True, window_ms=4),
+            "512 ms": scene(true_matrix=True, window_ms=512),
         },
         "Move the window slider from end to end, and find where the SIR peaks.",
         "At 4 ms the other voices buzz through. At 512 ms they smear across the pauses like an echo.",
@@ -163,9 +140,9 @@ LESSONS = {
         "detect",
         2,
         {
-            "Speech": _scene(),
-            "Music": _scene(sources=SETS["music"]),
-            "Music, local-pca": _scene(sources=SETS["music"], mixing_method="local-pca"),
+            "Speech": scene(),
+            "Music": scene(sources=SETS["music"]),
+            "Music, local-pca": scene(sources=SETS["music"], mixing_method="local-pca"),
         },
         "About a tenth as many points pass as for speech. Which line has almost no dots?",
         "The jazz keeps traces of the other pieces, whichever estimator found the matrix.",
