@@ -13,9 +13,9 @@ from ubss_core.base.errors import InputError
 from ubss_core.methods import SEPARATORS
 from ubss_core.plots.compare import bars
 from ubss_core.scenes.arguments import run_key
+from ubss_core.scenes.suiting import compared_runs
 from ubss_core.spatial.panned import Panned
 from ubss_core.studio import snippets
-from ubss_core.scenes.suiting import compared_runs
 from ubss_core.studio.visit import Shown
 
 TRUE, SHARED, OWN = "True", "One shared estimate", "Each method's own"

@@ -46,7 +46,11 @@ with body:
                 opened = replace(state.visit(), settings=settings, pinned=Shown(lesson.before))
                 # The page must open on its last step, and on the source that the lesson is about.
                 shown = {"note": (name,), "source": (str(lesson.source + 1),)}
-                state.go_to(opened.viewing(dict.fromkeys(("kind", "paper", "step", "desk"), ()) | shown | {**lesson.view}))
+                state.go_to(
+                    opened.viewing(
+                        dict.fromkeys(("kind", "paper", "step", "desk"), ()) | shown | {**lesson.view}
+                    )
+                )
                 st.switch_page(f"pages/{lesson.page}.py")
     with st.expander("The answer", key=f"answer-{name}"):
         st.markdown(lesson.answer)

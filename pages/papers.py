@@ -1,6 +1,9 @@
 """Papers: each experiment of both papers, run live beside what the paper claims."""
 
+from collections.abc import Callable
+from functools import partial
 from io import BytesIO
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import streamlit as st
@@ -9,6 +12,8 @@ from pages.ui import frame
 from pages.ui.controls import IN_LINK
 from pages.ui.player import Track, player
 from pages.ui.plot import plot
+from pages.ui.text import for_markdown
+from pages.ui.watching import watch
 from ubss_core.base.progress import Progress, part_of
 from ubss_core.experiments import report
 from ubss_core.experiments.base import Reproduction
@@ -18,8 +23,12 @@ from ubss_core.metrics import sir
 from ubss_core.plots.colours import COLOURS, method_colour
 from ubss_core.plots.figures import height_of
 from ubss_core.studio.cache import remember
+from ubss_core.studio.jobs import Job
 
-in_full: set[str] = st.session_state.setdefault("papers-in-full", set())
+REPORT = "report"
+
+# This visitor's full runs by experiment, and the report. They go on whatever is clicked meanwhile.
+jobs: dict[str, Job[Any]] = st.session_state.setdefault("papers-jobs", {})
 
 
 def label(name: str) -> str:
@@ -35,7 +44,29 @@ def result_of(name: str, full: bool, progress: Progress) -> Reproduction:
     )
 
 
-def archive(results: list[Reproduction]) -> bytes:
+def start(name: str, work: Callable[[Progress], Any]) -> None:
+    if not (name in jobs and jobs[name].running):  # a second click
+        jobs[name] = Job(work)
+        jobs[name].start()
+
+
+def follow(name: str, doing: str) -> Any:
+    """The job's result, if it has one. Its progress or its error has a slot that is always there."""
+    job = jobs.get(name)
+    with st.container():
+        if job and job.running:
+            watch(job, doing)
+        elif job and job.error:
+            st.error(for_markdown(job.error))
+    return job and job.result
+
+
+def archive(in_full: dict[str, Reproduction], progress: Progress) -> bytes:
+    count = len(EXPERIMENTS)
+    results = [
+        in_full.get(name) or result_of(name, False, part_of(progress, done / count, (done + 1) / count))
+        for done, name in enumerate(EXPERIMENTS)
+    ]
     buffer = BytesIO()
     with ZipFile(buffer, "w", ZIP_DEFLATED) as files:
         for file, text in report.report_files(results).items():
@@ -84,14 +115,17 @@ with choice:
         **IN_LINK,
     )
 experiment = EXPERIMENTS[name]
-asked = action.button(f"Run all {experiment.trials} trials", type="primary", disabled=name in in_full)
-if asked:
-    action.button("Stop", icon=":material/stop:")  # any click abandons the run
-with frame.working(f"Running {label(name)}…") as progress:
-    result = result_of(name, asked or name in in_full, progress)
-if asked:
-    in_full.add(name)
-    st.rerun()
+action.button(
+    f"Run all {experiment.trials} trials",
+    type="primary",
+    on_click=start,
+    args=(name, partial(result_of, name, True)),
+    disabled=name in jobs and bool(jobs[name].running or jobs[name].result),
+)
+result = follow(name, f"Running all of {label(name)}")
+if not result:
+    with frame.working(f"Running {label(name)}…") as progress:
+        result = result_of(name, False, progress)
 
 figures = result.figures
 extent.markdown(result.extent, width="content")
@@ -108,18 +142,15 @@ st.header("Take it with you", anchor=False)
 with st.container(horizontal=True):
     table = result.table.to_csv(index=False)
     st.download_button("This experiment's CSV", table, f"{name}.csv", "text/csv", on_click="ignore")
-    if st.button(
-        "Make a report of all eleven", help="In full where you ran them in full, else the quick form."
-    ):
-        results, count = [], len(EXPERIMENTS)
-        with frame.working("Running all eleven…") as progress:
-            for done, other in enumerate(EXPERIMENTS):
-                results.append(
-                    result_of(other, other in in_full, part_of(progress, done / count, (done + 1) / count))
-                )
-        st.download_button(
-            "Download the report", archive(results), "papers.zip", on_click="ignore", type="primary"
-        )
+    in_full = {other: job.result for other, job in jobs.items() if other != REPORT and job.result}
+    st.button(
+        "Make a report of all eleven",
+        help="In full where you ran them in full, else the quick form.",
+        on_click=start,
+        args=(REPORT, partial(archive, in_full)),
+    )
+if zipped := follow(REPORT, "Running all eleven"):
+    st.download_button("Download the report", zipped, "papers.zip", on_click="ignore", type="primary")
 frame.show_code(f"""import ubss_core as ubss
 
 result = ubss.reproduce("{name}", quick={result.quick})["{name}"]

@@ -15,7 +15,13 @@ from ubss_core.scenes.uploads import Upload
 from ubss_core.studio import desk, editing, stages
 from ubss_core.studio.desk import Fader
 
-FADERS = st.builds(Fader, gain=st.integers(-30, 6), pan=st.sampled_from([-1, -0.3, 0, 0.7]), mute=st.booleans(), solo=st.booleans())
+FADERS = st.builds(
+    Fader,
+    gain=st.integers(-30, 6),
+    pan=st.sampled_from([-1, -0.3, 0, 0.7]),
+    mute=st.booleans(),
+    solo=st.booleans(),
+)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +35,11 @@ def test_faders_travel_in_a_link(faders):
 
 
 def test_a_fader_that_makes_no_sense_is_level():
-    assert desk.from_texts(["99,0,0,0", "nan", "-6,0.5,1,0", "x"], 2) == [Fader(), Fader(gain=-6, pan=0.5, mute=True), Fader()]
+    assert desk.from_texts(["99,0,0,0", "nan", "-6,0.5,1,0", "x"], 2) == [
+        Fader(),
+        Fader(gain=-6, pan=0.5, mute=True),
+        Fader(),
+    ]
 
 
 @given(st.floats(-1, 1), st.integers(2, 8))
@@ -60,6 +70,10 @@ def test_the_stems_add_up_to_the_recording(result, speech):
 def test_the_whole_files_outputs_are_matched_to_the_excerpts_strips(speech):
     upload = Upload("mine", speech.mixtures, 16_000)
     settings = ubss.Settings().changed(**editing.with_recording(upload))
-    excerpt = stages.run(settings.changed(start=1, seconds=1.5, n_sources=4, method="l1"), {upload.key: upload})
-    whole = ubss.separate(speech.mixtures, 16_000, mixing=excerpt.separation.mixing[:, [3, 0, 1, 2]], method="l1")
+    excerpt = stages.run(
+        settings.changed(start=1, seconds=1.5, n_sources=4, method="l1"), {upload.key: upload}
+    )
+    whole = ubss.separate(
+        speech.mixtures, 16_000, mixing=excerpt.separation.mixing[:, [3, 0, 1, 2]], method="l1"
+    )
     assert desk.order_in_whole(whole, excerpt, 1) == [1, 2, 3, 0]

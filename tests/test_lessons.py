@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import ubss_core as ubss
-from ubss_core.signals.directions import angles, closest_pair
 from ubss_core.separators.determined import WINDOW_MS
+from ubss_core.signals.directions import angles, closest_pair
 from ubss_core.studio import detection, learning, stages
 from ubss_core.studio.lessons import LESSONS
 
@@ -129,9 +129,9 @@ def test_aliasing_leaves_only_the_crossings_in_doubt():
     assert first_wraps[0] > 8000 and first_wraps[1] == pytest.approx(220, abs=10)
     assert min(close.scores.sir, wide.scores.sir) > 17
     period = 1 / np.ptp(wide.scene.room.direct_sound().delays[1])
-    spectra = [spectrum(wide.scene.images[0] - wide.image(0)), spectrum(wide.scene.mixtures)]
-    crossings, between = ([in_band(spectra, period * (k + shift), 4) for k in range(1, 12)] for shift in (0, 0.5))
-    assert np.mean(crossings) > np.mean(between) + 8
+    columns = wide.scene.room.direct_sound().matrices(period * np.array([5, 5.25, 5.5]))
+    crossing, *between = np.abs(np.sum(columns[..., 0].conj() * columns[..., 1], axis=1))
+    assert crossing > 0.8 > between[0] > 0.1 > between[1]  # how alike the two voices look
 
 
 def test_lone_bins_are_in_order_by_chance_until_they_are_repaired():

@@ -13,13 +13,21 @@ from pages.ui.state import Tab
 from ubss_core import Settings
 from ubss_core.base.paths import APP_ROOT
 from ubss_core.scenes import resizing
+from ubss_core.scenes.layouts import LAYOUTS
 from ubss_core.scenes.matrices import table_1
 from ubss_core.scenes.sources import CLIPS
 from ubss_core.scenes.uploads import Upload
-from ubss_core.studio import editing
-from ubss_core.studio.visit import Visit
+from ubss_core.studio import editing, stages
+from ubss_core.studio.visit import EM_2009, ICA, Visit
 
 BRIEF = Settings().changed(seconds=1.5, n_iter=3, compared=["l1", "mask", "oracle-mask"])
+ROOM = BRIEF.changed(
+    sources=BRIEF.sources[:3],
+    room=LAYOUTS["sisec"].room(3),
+    method="cacgmm",
+    compared=["cacgmm", "duet"],
+    seconds=1,
+)
 SCENE_PAGES = ["home", "mix", "detect", "learn", "separate", "compare"]
 
 
@@ -33,12 +41,12 @@ def surroundings(tmp_path, monkeypatch):
     monkeypatch.setenv("UBSS_DATA_DIR", str(tmp_path))
 
 
-def opened(page, settings=BRIEF, uploads=(), link=None):
+def opened(page, settings=BRIEF, uploads=(), link=None, view=None):
     visit = AppTest.from_file(str(Path(__file__).with_name("pages_entry.py")), default_timeout=120)
     if link:
         visit.session_state.link = (parse_qs(link), page)
     else:
-        visit.session_state.tab = Tab(Visit(settings))
+        visit.session_state.tab = Tab(Visit(settings, view or {}))
     visit.session_state.owner = "tester"
     for upload in uploads:
         belongings._shelf.put("tester", upload.key, upload, upload.samples.nbytes)
@@ -57,6 +65,14 @@ SCENES = {
         **editing.with_set(BRIEF, "sub- and super-Gaussian"), seconds=0.25, epsilon=0.2
     ),
     "a dead channel": BRIEF.changed(matrix=[[0] * 4, *table_1(4).tolist()], own_matrices=True),
+    "a room": ROOM,
+    "an array, taken for a pan-pot mix": ROOM.changed(
+        room=LAYOUTS["array"].room(3).changed(reverberation=0),
+        mixing_method="local-pca",
+        method="l1",
+        compared=["l1"],
+    ),
+    "ICA, short of a channel": BRIEF.changed(method="fastica", seconds=0.5, epsilon=0.1),
 }
 
 
@@ -71,6 +87,36 @@ def test_pages_work_without_ground_truth(page, speech):
     upload = Upload("<b>*mine*.wav", speech.mixtures[:, :24_000], 16_000)
     settings = BRIEF.changed(**editing.with_recording(upload) | {"method": "l1", "true_matrix": True})
     assert not opened(page, settings, [upload]).error
+
+
+def recorded_in_a_room():
+    """By two recorders, of which one was started half a second late."""
+    first, second = stages.build_scene(ROOM.changed(seconds=2.5)).mixtures
+    upload = Upload("two phones", np.array([first[:-8000], second[8000:]]), 16_000)
+    return BRIEF.changed(**editing.with_recording(upload)), upload
+
+
+def test_a_recording_of_a_room_gets_the_method_for_rooms():
+    assert recorded_in_a_room()[0].method == "room-net"
+
+
+@pytest.mark.parametrize("page", SCENE_PAGES)
+def test_pages_work_for_a_recording_of_a_room(page):
+    settings, upload = recorded_in_a_room()
+    assert not opened(page, settings.changed(method="cacgmm", compared=["cacgmm", "mask"]), [upload]).error
+
+
+@pytest.mark.parametrize("part", [EM_2009, "2006: exponents", "The network's stages", ICA])
+def test_every_part_of_learn_takes_a_room(part):
+    assert not opened("learn", ROOM.changed(n_iter=1, seconds=0.5), view={"paper": (part,)}).error
+
+
+def test_each_kind_of_scene_comes_back_as_it_was_left():
+    visit = opened("mix", ROOM.changed(method="mask"))
+    for kind in "matrix", "recording", "room":
+        assert not visit.button_group("mix-kind").set_value(kind).run().exception
+        assert visit.session_state["mix-kind"] == kind
+    assert visit.session_state.tab.visit.settings.room == ROOM.room
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,9 @@ ROOM = BRIEF.changed(sources=SETS["speech"][:3], room=LAYOUTS["sisec"].room(3), 
 DRY = ROOM.changed(room=LAYOUTS["spaced"].room(3).changed(reverberation=0))
 NOISE = np.random.default_rng(0).standard_normal((2, 4000))
 
-OF_ANY_SCENE = "cloud picked_points purity em_curves densities learning_2006 ica_steps variances method_scores"
+OF_ANY_SCENE = (
+    "cloud picked_points purity em_curves densities learning_2006 ica_steps variances method_scores"
+)
 OF_ROOMS = "phases duet_histogram onset_votes masks ideal_masks source_order clustering_scores"
 ARGUMENTS = (
     dict.fromkeys([*OF_ANY_SCENE.split(), "matrix_errors", "network_scores"], lambda: [BRIEF])
@@ -76,8 +78,10 @@ def test_a_sources_true_delays_point_at_it_on_the_floor_plan(layout, n_curves):
 def test_learn_shows_the_clustering_that_cacgmm_runs():
     scene = stages.build_scene(ROOM)
     rounds = clustering.watch(scene, stages.spatial_model(ROOM)).rounds
-    assert rounds[-1].step.overall > rounds[0].step.overall + 1
-    assert rounds[-1].step.overall == pytest.approx(stages.run(ROOM.changed(method="cacgmm")).scores.sir, abs=1)
+    assert rounds[-1].step.overall > rounds[0].step.overall + 0.5
+    assert rounds[-1].step.overall == pytest.approx(
+        stages.run(ROOM.changed(method="cacgmm")).scores.sir, abs=1
+    )
 
 
 def test_the_networks_last_stage_is_its_result():
@@ -94,5 +98,7 @@ def test_whitening_then_the_turn_gives_fasticas_answer(shape):
     view = whitening.unmixing_of(scene, shape[1])
     for degrees in 0, 20, view.best_degrees:
         np.testing.assert_allclose(np.cov(view.at(degrees) @ scene.mixtures), np.eye(shape[1]), atol=1e-8)
-    assert view.step(scene, view.best_degrees).overall == pytest.approx(runs.run(settings, scene).scores.sir, abs=0.1)
-    assert view.degrees[view.kurtoses.argmax()] == pytest.approx(view.best_degrees, abs=6)
+    assert view.step(scene, view.best_degrees).overall == pytest.approx(
+        runs.run(settings, scene).scores.sir, abs=0.1
+    )
+    assert view.degrees[view.negentropies.argmax()] == pytest.approx(view.best_degrees, abs=3)

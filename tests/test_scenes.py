@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 import ubss_core as ubss
 from ubss_core import InputError, Settings
-from ubss_core.experiments.sweeps import Sweep
 from ubss_core.scenes import links, resizing
 from ubss_core.scenes.layouts import LAYOUTS
 from ubss_core.scenes.uploads import Upload

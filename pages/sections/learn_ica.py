@@ -32,7 +32,7 @@ def show(shared: Settings) -> None:
     step = remember(("turned", identity), lambda: unmixing.step(scene, exact))
     stepping.show_score(score, step, scene)
 
-    drawn = [*figures.steps(unmixing, exact, scene.mixing, scene.names), figures.kurtosis(unmixing, exact)]
+    drawn = [*figures.steps(unmixing, exact, scene.mixing, scene.names), figures.negentropy(unmixing, exact)]
     for number, (column, figure) in enumerate(zip(st.columns(4), drawn, strict=True)):
         with column:
             plot(figure, f"ica-{number}", height=260)

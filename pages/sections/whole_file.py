@@ -10,6 +10,7 @@ import streamlit as st
 from pages.sections import desk
 from pages.ui import belongings, controls, frame, state
 from pages.ui.text import for_markdown
+from pages.ui.watching import watch
 from ubss_core import pipeline
 from ubss_core.base.errors import InputError
 from ubss_core.base.progress import Progress
@@ -25,7 +26,6 @@ from ubss_core.studio.desk import order_in_whole
 from ubss_core.studio.jobs import Job
 
 ONE_AT_A_TIME = Semaphore()  # a whole file can take a gigabyte
-REDRAW_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def show(settings: Settings, excerpt: Outcome) -> None:
     )
     order = _last_order(upload)
     if order and order.job.running:
-        _watch(order)
+        watch(order.job, f"Separating with `{order.options['method']}`")
         return
     with st.container(horizontal=True):
         if order and (result := order.job.result):
@@ -80,16 +80,6 @@ def _start(upload: Upload, options: dict[str, Any], excerpt: Outcome) -> None:
     if last:
         last.job.stop()
     order.job.start()
-
-
-@st.fragment(run_every=REDRAW_SECONDS)
-def _watch(order: Order) -> None:
-    if not order.job.running:
-        st.rerun()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        doing = f"Separating with `{order.options['method']}`" if order.job.share_done else "Waiting to start"
-        st.progress(order.job.share_done, f"{doing}. It goes on if you leave this page.")
-        st.button("Stop", icon=":material/stop:", on_click=order.job.stop)
 
 
 def _downloads(

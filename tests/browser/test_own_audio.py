@@ -38,7 +38,7 @@ def test_a_whole_recording_is_separated_whatever_is_clicked_meanwhile(visit, spe
 
     go_to(page, "Separate").get_by_role("button", name="Separate the whole file").click()
     page.get_by_test_id("stButtonGroup").get_by_text("Source 2").click()
-    button = page.get_by_role("button", name="Download 3 sources")
+    button = page.get_by_role("button", name="3 sources in mono")
     expect(button).to_be_visible()
     page.reload()
     settle(page)

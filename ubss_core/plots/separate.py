@@ -36,10 +36,16 @@ def spectrograms(signals: Array, sample_rate: int, labels: Sequence[str]) -> Fig
     levels, ticks = mel_levels(signals, sample_rate)
     count, bands, columns = levels.shape
     cells = {"type": "heatmap", "dx": signals.shape[1] / sample_rate / columns, "coloraxis": "coloraxis"}
-    hertz = {"tickvals": [(bands - 1) * height for height in ticks.values()], "ticktext": [f"{hz / 1000:g} kHz" for hz in ticks]}
+    hertz = {
+        "tickvals": [(bands - 1) * height for height in ticks.values()],
+        "ticktext": [f"{hz / 1000:g} kHz" for hz in ticks],
+    }
     return figure(
         "",
-        [cells | {"z": RANGE_DB * (each / 255 - 1), "yaxis": f"y{i + 1}", "name": labels[i]} for i, each in enumerate(levels)],
+        [
+            cells | {"z": RANGE_DB * (each / 255 - 1), "yaxis": f"y{i + 1}", "name": labels[i]}
+            for i, each in enumerate(levels)
+        ],
         grid={"rows": count, "columns": 1, "pattern": "coupled"},
         coloraxis={"colorscale": "Inferno", "colorbar": {"ticksuffix": " dB"}},
         xaxis={"ticksuffix": " s"},

@@ -1,4 +1,4 @@
-"""ICA's two steps as clouds of samples, and the kurtosis that guides the second."""
+"""ICA's two steps as clouds of samples, and the negentropy that guides the second."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -45,21 +45,21 @@ def steps(view: Unmixing, degrees: float, truth: Array | None, names: Sequence[s
     return [samples(view, through, title, truth, names) for title, through in stages.items()]
 
 
-def kurtosis(view: Unmixing, degrees: float) -> Figure:
+def negentropy(view: Unmixing, degrees: float) -> Figure:
     """How far from Gaussian the outputs are at each angle, with a dot at this one."""
     colour = method_colour("fastica")
     curve = {
         "x": view.degrees,
-        "y": view.kurtoses,
+        "y": view.negentropies,
         "mode": "lines",
         "line": {"color": colour},
-        "name": "Kurtosis",
+        "name": "Negentropy",
     }
-    here = {"x": [degrees], "y": [np.interp(degrees, view.degrees, view.kurtoses)], "name": "This angle"}
+    here = {"x": [degrees], "y": [np.interp(degrees, view.degrees, view.negentropies)], "name": "This angle"}
     return figure(
-        "The outputs' mean |kurtosis|",
+        "How far from Gaussian",
         [curve, here | {"mode": "markers", "marker": {"color": colour, "size": 15}}],
         xaxis=axis("Angle", ticksuffix="°", zeroline=False),
-        yaxis={"hoverformat": ".1f"},
+        yaxis=axis("Negentropy", showticklabels=False),
         showlegend=False,
     )

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ubss_core import pipeline
-from ubss_core.experiments.sweeps import Sweep
 from ubss_core.methods import MIXING_METHODS, SEPARATORS
 from ubss_core.scenes.arguments import (
     estimator_arguments,

@@ -8,8 +8,8 @@ from ubss_core.base.errors import InputError
 from ubss_core.experiments.axes import AXES
 from ubss_core.scenes import links
 from ubss_core.scenes.settings import UPLOAD, Settings
-from ubss_core.scenes.uploads import Uploads
 from ubss_core.scenes.suiting import compared_runs
+from ubss_core.scenes.uploads import Uploads
 
 Query = Mapping[str, Sequence[str]]  # a name may come several times in an address
 View = Mapping[str, tuple[str, ...]]  # the pages' own controls that were touched, by name, as a link has them

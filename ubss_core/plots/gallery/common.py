@@ -53,12 +53,16 @@ def opened(given: Subject, changes: dict[str, Any], model: str | None = None) ->
 
 def spatial_model(settings: Settings, scene: Scene) -> Any:
     """The matrix or the `Delayed` that a separator is given."""
-    return runs.working_matrix(scene, None if uses_true_matrix(settings) else runs.estimate_matrix(settings, scene))
+    return runs.working_matrix(
+        scene, None if uses_true_matrix(settings) else runs.estimate_matrix(settings, scene)
+    )
 
 
 def need_truth(scene: Scene) -> None:
     if not scene.truth:
-        raise InputError("This figure needs the truth. Give the Scene its sources and matrix, or images.", "scene")
+        raise InputError(
+            "This figure needs the truth. Give the Scene its sources and matrix, or images.", "scene"
+        )
 
 
 def _checked(scene: Scene) -> Scene:
@@ -67,4 +71,6 @@ def _checked(scene: Scene) -> Scene:
     mixing = None
     if scene.mixing is not None:
         mixing = as_matrix(scene.mixing, len(mixtures), None if sources is None else len(sources))
-    return replace(scene, mixtures=mixtures, sources=sources, mixing=mixing, fit=check_fit(mixtures, scene.sample_rate))
+    return replace(
+        scene, mixtures=mixtures, sources=sources, mixing=mixing, fit=check_fit(mixtures, scene.sample_rate)
+    )

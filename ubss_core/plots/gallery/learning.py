@@ -8,7 +8,7 @@ from plotly.graph_objects import Figure
 from ubss_core.base.errors import InputError
 from ubss_core.nullspace.ggd import Ggd
 from ubss_core.plots import clustering, geometry, learn, learn_2006, steps, whitening
-from ubss_core.plots.gallery.common import Subject, as_plotly, need_truth, opened, spatial_model
+from ubss_core.plots.gallery.common import Subject, as_plotly, opened, spatial_model
 from ubss_core.plots.views.clustering import Clustering, Round, watch
 from ubss_core.plots.views.geometry import SAMPLES, draw_trials, line_of
 from ubss_core.plots.views.learning import history_2006, marginals, true_marginals
@@ -57,7 +57,10 @@ def learning_2006(scene: Subject = None, **changes: Any) -> list[Figure]:
         raise InputError(" ".join(estimate.warnings), "scene")
     columns, exponents, truth = history_2006(built, estimate)
     names = runs.source_names(built, columns.shape[2])
-    return [as_plotly(learn_2006.directions(columns, truth, names)), as_plotly(learn_2006.exponents(exponents, names))]
+    return [
+        as_plotly(learn_2006.directions(columns, truth, names)),
+        as_plotly(learn_2006.exponents(exponents, names)),
+    ]
 
 
 def masks(scene: Subject, *, after: int = -1, **changes: Any) -> Figure:
@@ -100,12 +103,15 @@ def network_scores(scene: Subject = None, **changes: Any) -> Figure:
 
 
 def ica_steps(scene: Subject = None, *, degrees: float | None = None, **changes: Any) -> list[Figure]:
-    """Four figures: the channels, whitened, turned by `degrees` or else as FastICA does, and the kurtosis."""
+    """Four figures: the channels, whitened, turned by `degrees` or as FastICA does, and the negentropy."""
     settings, built = opened(scene, changes)
     view = unmixing_of(built, settings.count, settings.seed)
     turn = view.best_degrees if degrees is None else degrees
     names = runs.source_names(built, settings.count or 0)
-    return [*map(as_plotly, whitening.steps(view, turn, built.mixing, names)), as_plotly(whitening.kurtosis(view, turn))]
+    return [
+        *map(as_plotly, whitening.steps(view, turn, built.mixing, names)),
+        as_plotly(whitening.negentropy(view, turn)),
+    ]
 
 
 def solutions(beta: ArrayLike = 2.0, variance: ArrayLike = (1, 1, 1), sample: int = 19) -> list[Figure]:
@@ -114,7 +120,9 @@ def solutions(beta: ArrayLike = 2.0, variance: ArrayLike = (1, 1, 1), sample: in
         raise InputError(f"The sample is a whole number from 1 to {SAMPLES}.", "sample")
     trials = draw_trials(table_1(3), Ggd.of(beta, variance))
     line = line_of(trials, sample - 1)
-    return list(map(as_plotly, (geometry.source_space(line), geometry.posterior(line), geometry.scores(trials.sirs))))
+    return list(
+        map(as_plotly, (geometry.source_space(line), geometry.posterior(line), geometry.scores(trials.sirs)))
+    )
 
 
 def _clustered(

@@ -39,7 +39,7 @@ def responses(room: Room, sample_rate: int = PAPER_RATE, names: Sequence[str] | 
 
 
 def cloud(scene: Subject = None, *, picked: bool = True, **changes: Any) -> Figure:
-    """The points that pass the single-source test (2009, Fig. 8), or with `picked=False` all the loud ones."""
+    """The points that pass the single-source test (2009, Fig. 8), or with `picked=False` all loud ones."""
     settings, built = opened(scene, changes)
     found, axes = detection.detect(built, settings), range(min(len(built.mixtures), 3))
     if not picked:
@@ -90,7 +90,9 @@ def onset_votes(scene: Subject, *, channel: int = 2, **changes: Any) -> Figure:
     return as_plotly(delays.votes(*_pair(scene, channel, changes)))
 
 
-def _pair(scene: Subject, channel: int, changes: dict[str, Any]) -> tuple[PairView, Delayed, Delayed | None, Sequence[str]]:
+def _pair(
+    scene: Subject, channel: int, changes: dict[str, Any]
+) -> tuple[PairView, Delayed, Delayed | None, Sequence[str]]:
     settings, built = opened(scene, changes, Delayed.kind)
     if channel not in range(2, len(built.mixtures) + 1):
         raise InputError(f"Channel 1 is compared with one of 2 to {len(built.mixtures)}.", "channel")

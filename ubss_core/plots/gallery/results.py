@@ -36,7 +36,9 @@ def variances(scene: Subject = None, *, source: int = 1, **changes: Any) -> Figu
     if source not in range(1, len(outcome.names) + 1):
         raise InputError(f"The sources are numbered 1 to {len(outcome.names)}.", "source")
     index = source - 1
-    return as_plotly(separate.variances(outcome.sources[index], outcome.scene.sample_rate, outcome.names[index], index))
+    return as_plotly(
+        separate.variances(outcome.sources[index], outcome.scene.sample_rate, outcome.names[index], index)
+    )
 
 
 def method_scores(scene: Subject = None, **changes: Any) -> Figure:

@@ -12,12 +12,12 @@ from ubss_core.base.errors import InputError
 from ubss_core.plots.views.steps import Step
 from ubss_core.scenes.scene import Scene
 from ubss_core.signals.channels import Channels
-from ubss_core.signals.statistics import kurtosis
 from ubss_core.spatial.images import PannedImages
 
 SHOWN = 2500  # samples in one picture
-MEASURED = 40_000  # samples on which the kurtosis is taken
+MEASURED = 40_000  # samples on which the negentropy is taken
 STEP_DEGREES = 3
+GAUSSIAN_LOG_COSH = 0.374567  # E log cosh ν, for a standard Gaussian ν
 NO_TURN = 1e-6  # radians
 
 
@@ -30,7 +30,7 @@ class Unmixing:
     generator: Array  # (K, K) skew: exp(angle × this) turns the shortest way towards FastICA's answer
     best_degrees: float  # where that answer lies
     degrees: Array  # (k,)
-    kurtoses: Array  # (k,) the outputs' mean |kurtosis| at those angles
+    negentropies: Array  # (k,) how far from Gaussian the outputs are at those angles
 
     def at(self, degrees: float) -> Array:
         """The unmixing matrix (K, m) after whitening and turning this far."""
@@ -64,11 +64,15 @@ def unmixing_of(scene: Scene, n_sources: int | None, seed: int = 0) -> Unmixing:
 
     degrees = np.arange(0, max(90, np.degrees(radians) + 30) + 1, STEP_DEGREES)
     white = whitening @ centred[:, :: centred.shape[1] // MEASURED + 1]
-    kurtoses = np.array(
-        [np.abs(kurtosis(expm(turn * generator) @ white)).mean() for turn in np.radians(degrees)]
-    )
+    negentropies = np.array([_negentropy(expm(turn * generator) @ white) for turn in np.radians(degrees)])
     shown = centred[:, np.random.default_rng(0).integers(centred.shape[1], size=SHOWN)]
-    return Unmixing(shown, whitening, generator, float(np.degrees(radians)), degrees, kurtoses)
+    return Unmixing(shown, whitening, generator, float(np.degrees(radians)), degrees, negentropies)
+
+
+def _negentropy(outputs: Array) -> float:
+    """FastICA's own measure (Hyvärinen 1999), summed over white outputs (K, n). A Gaussian has 0."""
+    log_cosh = np.logaddexp(outputs, -outputs) - np.log(2)
+    return float(np.sum((log_cosh.mean(axis=1) - GAUSSIAN_LOG_COSH) ** 2))
 
 
 def _least_rotation(unmixing: Array) -> Array:

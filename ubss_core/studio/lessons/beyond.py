@@ -76,8 +76,8 @@ LESSONS = {
         "Both are clean, although at 1 m the phase wraps dozens of times.",
         "Yes. At 2 cm no phase wraps below 8 kHz. At 1 m it wraps from about 220 Hz, so a single point no "
         "longer says where its source is, and a method that reads delays from one phase is lost. But a wrong "
-        "delay fits only some frequencies, and the true one fits them all. Only narrow bands remain in doubt, "
-        "where the lines cross.",
+        "delay fits only some frequencies, and the true one fits them all. Only narrow bands remain in "
+        "doubt, where the lines cross.",
     ),
     "permutation": Lesson(
         "The permutation problem",
@@ -87,7 +87,9 @@ LESSONS = {
         {
             "Bins tied together": _voices(3, room=LAYOUTS["sisec"].room(3), method="cacgmm"),
             "Each bin alone": _voices(3, room=LAYOUTS["sisec"].room(3), method="cacgmm", bins="alone"),
-            "Alone, then repaired": _voices(3, room=LAYOUTS["sisec"].room(3), method="cacgmm", bins="repaired"),
+            "Alone, then repaired": _voices(
+                3, room=LAYOUTS["sisec"].room(3), method="cacgmm", bins="repaired"
+            ),
         },
         "The middle picture shows who is in each output at each frequency. Step through the repair.",
         "Alone, every output holds pieces of all three voices. The repair only renumbers those pieces.",
@@ -124,10 +126,11 @@ LESSONS = {
             "With stereo reverb": scene(room=LAYOUTS["crossed"].room(4).changed(reverberation=0.16), **_SONG),
         },
         "Solo each instrument on the desk. Which ones are spared when two share the centre?",
-        "In the centre, drums and bass leak into each other. With reverb, every instrument is in every output.",
+        "In the centre, drums and bass leak into each other. With reverb, every instrument is in every "
+        "output.",
         "Producers break both assumptions. They put the voice, the bass and the drums in the centre, where "
-        "position can't tell them apart, while the instruments at the sides are spared. And they widen sounds "
-        "with reverb, so that a source is no longer one direction. Songs need a model of what instruments "
-        "sound like.",
+        "position can't tell them apart, while the instruments at the sides are spared. And they widen "
+        "sounds with reverb, so that a source is no longer one direction. Songs need a model of what "
+        "instruments sound like.",
     ),
 }

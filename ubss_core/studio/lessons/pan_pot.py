@@ -1,12 +1,8 @@
 """Lessons on the 2009 method, in pan-pot mixes."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 
 from ubss_core.scenes.matrices import EQ_29
-from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.sources import SETS
 from ubss_core.studio.lessons.lesson import Lesson, scene
 
