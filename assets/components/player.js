@@ -85,6 +85,9 @@ export default function ({ data, parentElement }) {
   const player = parentElement.querySelector(".ubss-player")?.player ?? new Player(parentElement);
   const sounds = unpack(data);
   player.load(sounds);
-  if (sounds.tour.length) player.startTour(sounds.tour);
+  if (sounds.tour && sounds.tour.ticket !== player.ticket) {
+    player.ticket = sounds.tour.ticket; // the same data may come again
+    player.startTour(sounds.tour.tracks);
+  }
   return () => player.closeIfGone();
 }

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from secrets import token_hex
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,8 @@ def player(
 
     tour: these tracks start to play by themselves, one after another.
     """
-    data = packed(tracks, sample_rate, (key, identity), spectrograms, loops=loops, tour=list(tour))
+    asked = {"tracks": list(tour), "ticket": token_hex(4)} if tour else None
+    data = packed(tracks, sample_rate, (key, identity), spectrograms, loops=loops, tour=asked)
     mount("player", data=data, key=key)
 
 

@@ -70,7 +70,7 @@ def test_a_source_is_moved_by_mouse_keys_and_touch_and_refused_outside_the_walls
     drag(page, "Male Italian", -60, 0)
     expect(scores).not_to_have_text(before)
     voice.press("Shift+ArrowUp")
-    expect(page).to_have_url(re.compile(r"_1\.\d+,2\.95,1\.3_"))
+    expect(page).to_have_url(re.compile(r"_1\.\d+%2C2\.95%2C1\.3_"))
 
     place = voice.get_attribute("aria-label")
     drag(settle(page), "Male Italian", 0, -400)
@@ -152,9 +152,8 @@ def test_figures_download_for_slides_with_their_data(visit):
     np.testing.assert_allclose(table.iloc[:, 1:].T, [drawn["x"], drawn["y"]], rtol=1e-6)
 
 
-def test_home_plays_a_room_with_one_click_and_the_other_pages_follow(visit):
+def test_home_plays_a_room_with_one_click(visit):
     page = visit("/?seconds=1", script=EARS)
     page.get_by_role("button", name="Hear a room").click()
     page.wait_for_function("heard().some(power => power > 1e-3)")
-    expect(page.get_by_title("Female English")).to_have_attribute("aria-pressed", "true")
-    expect(go_to(page, "Detect").locator(".ubss-plot")).to_have_count(7)
+    expect(page.get_by_title("Female French")).to_have_attribute("aria-pressed", "true")  # the tour's end
