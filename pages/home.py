@@ -5,7 +5,7 @@ import streamlit as st
 from pages.sections.sketches import SKETCHES
 from pages.ui import frame, state
 from pages.ui.player import player
-from pages.ui.tracks import channel_tracks, source_tracks
+from pages.ui.tracks import channel_tracks, score_note, source_tracks
 from ubss_core.scenes.arguments import run_key, uses_true_matrix
 from ubss_core.spatial.panned import Panned
 from ubss_core.studio.editing import FIRST_ROOM
@@ -54,7 +54,9 @@ words.markdown(
     "Play a channel, then a source."
 )
 frame.warn(outcome.warnings)
-heading = "What comes out" + (", and how far it stands above its error" if outcome.scores else "")
+heading = "What comes out"
+if score_note(outcome, 0):
+    heading += f", and how far it {'stands' if outcome.scores else 'is expected to stand'} above its error"
 channels = channel_tracks(scene, "What goes in")
 tracks = [*channels, *source_tracks(outcome, group=heading)]
 tour = [0, *range(len(channels), len(tracks))] if st.session_state.pop("tour", False) else []

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.sections import desk, downloads, scores, solutions, whole_file, why_variances
+from pages.sections import desk, diagnosis, downloads, scores, solutions, whole_file, why_variances
 from pages.ui import controls, frame
 from pages.ui.player import player
 from pages.ui.text import decibels
@@ -33,6 +33,7 @@ desk.show(settings, outcome)
 if settings.recording:
     whole_file.show(settings, outcome)
 
+why = st.container()
 st.header("Hear one source against " + ("its original" if scene.truth else "the rest"), anchor=False)
 index = source_picker(outcome.names)
 player(anatomy_tracks(outcome, index), scene.sample_rate, "separate", identity=(run_key(settings), index))
@@ -45,5 +46,7 @@ if settings.model == Panned.kind:
     why_variances.show(settings, outcome, index)
 frame.footer(snippets.separate(settings), next_page=("compare", "Next: compare it with other methods"))
 if table:
-    with table:  # last, since it is the slowest
+    with table:  # these come last, since they are the slowest
         scores.per_source(settings, outcome)
+    with why:
+        diagnosis.show(settings)

@@ -10,7 +10,7 @@ from streamlit.testing.v1 import AppTest
 import app
 from pages.ui import belongings
 from pages.ui.state import Tab
-from ubss_core import Settings
+from ubss_core import Settings, sdr_of_images
 from ubss_core.base.paths import APP_ROOT
 from ubss_core.scenes import resizing
 from ubss_core.scenes.layouts import LAYOUTS
@@ -177,6 +177,27 @@ def test_an_epsilon_that_picks_nothing_is_explained(page):
 def test_a_version_1_link_sets_a_pages_own_controls(page, link, values):
     visit = opened(page, link=f"v=1&seconds=0.5&epsilon=0.1&{link}")
     assert {name: visit.session_state[f"{page}-view-{name}"] for name in values} == values
+
+
+@pytest.mark.parametrize(
+    "poor",
+    [
+        BRIEF.changed(method="pinv"),
+        BRIEF.changed(method="l1", snr_db=0, true_matrix=True, matrix=np.eye(4) + 0.5),
+        ROOM.changed(method="wiener-nmf", mixing_method="local-pca"),
+    ],
+)
+def test_applying_the_advice_gains_what_it_promised(poor, monkeypatch):
+    before = stages.diagnose(poor)
+    visit = opened("separate", poor)
+    monkeypatch.setattr(
+        "pages.sections.diagnosis._ask", lambda: None
+    )  # a second diagnosis would only cost time
+    next(button for button in visit.button if button.label == "Apply it").click().run()
+    after = stages.run(visit.session_state.tab.visit.settings)
+    truth = [after.scene.truth.image(i) for i in range(len(after.names))]
+    gained = sdr_of_images(truth, after.separation.images).clip(max=40).mean() - before.sdr
+    assert gained == pytest.approx(before.change.gain, abs=0.2) and gained > 1
 
 
 def test_compares_table_holds_scores_and_nothing_else():

@@ -28,6 +28,7 @@ ARGUMENTS = (
         "directions": lambda: [BRIEF.matrix],
         "floor_plan": lambda: [ROOM.room, ROOM.room.direct_sound()],
         "responses": lambda: [ROOM.room],
+        "losses": lambda: [stages.diagnose(BRIEF.changed(method="pinv"))],
         "shapes": list,
         "solutions": list,
         "waveforms": lambda: [NOISE],

@@ -32,9 +32,12 @@ def show(settings: Settings, outcome: Outcome) -> None:
         downloads("desk", outcome, outcome.separation, outcome.order.tolist)
         n_channels = len(outcome.scene.mixtures)
         folded = "" if n_channels == 2 else " The desk plays them side by side, from left to right."
+        expected = ""
+        if not outcome.scores and score_note(outcome, 0):
+            expected = " **≈** marks the SDR that is expected of a source, judged from the recording alone."
         st.caption(
             f"The stems and the residual add up to the recording. Each file has its {n_channels} "
-            f"channels.{folded}",
+            f"channels.{folded}{expected}",
             width="stretch",
         )
 

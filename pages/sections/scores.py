@@ -25,6 +25,7 @@ COLUMNS = {
     "ISR": ("%.1f dB", "BSS Eval: how far the source has moved or been filtered"),
     "SIR": ("%.1f dB", "BSS Eval: what is left of the other sources"),
     "SAR": ("%.1f dB", "BSS Eval: artifacts"),
+    "Expected SDR": ("%.0f dB", "Judged from the recording alone, for the networks only"),
     "ε_A": ("%.1e", "The matrix's error (2009, eq. 31)"),
     "Time": ("%.2f s", "The separator alone, without estimating the matrix"),
     "Kurtosis": ("%.1f", "The estimate's; negative is sub-Gaussian"),
@@ -56,6 +57,8 @@ def per_method(runs: dict[str, tuple[Settings, Outcome]]) -> None:
                 not settings.true_matrix or settings.own_matrices
             ):
                 row["ε_A"] = metrics.mixing_error(truth, outcome.separation.mixing)
+        if not outcome.scores and np.isfinite(expected := outcome.separation.expected_sdr).any():
+            row["Expected SDR"] = np.nanmean(expected)
         rows.append(row | {"Time": outcome.seconds})
     _table(rows)
 
@@ -75,4 +78,4 @@ def _table(data: object) -> None:
     config = {
         name: st.column_config.NumberColumn(format=shape, help=tip) for name, (shape, tip) in COLUMNS.items()
     }
-    st.dataframe(data, hide_index=True, column_config=config, placeholder="silent", height="content")
+    st.dataframe(data, hide_index=True, column_config=config, placeholder="–", height="content")

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.ui import view
 from pages.ui.player import Track
-from pages.ui.text import decibels, swatch
+from pages.ui.text import decibels, signed, swatch
 from ubss_core import metrics
 from ubss_core.base.arrays import Array
 from ubss_core.files.audio import resampled
@@ -103,7 +103,11 @@ def estimate_tracks(
 
 
 def score_note(outcome: Outcome, index: int) -> str:
-    return decibels(outcome.scores.source_sir[index]) if outcome.scores else ""
+    """The score, or without ground truth the SDR that the result expects of itself, if it can tell."""
+    if outcome.scores:
+        return decibels(outcome.scores.source_sir[index])
+    expected = outcome.separation.expected_sdr[index]
+    return "" if np.isnan(expected) else f"≈ {signed(round(expected), 'd')} dB"
 
 
 def _channels(outcome: Outcome, index: int) -> list[int]:

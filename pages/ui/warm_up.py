@@ -32,5 +32,6 @@ def _work() -> None:
     import_module("pyarrow").table(import_module("pandas").DataFrame({"": ["the first table is slow"]}))
     for run in (settings, *compared_runs(settings).values()):
         stages.bss_scores(run, stages.run(run))
+    stages.diagnose(settings)
     for scene in next(iter(LESSONS.values())).scenes.values():
         stages.run(scene)

@@ -10,7 +10,7 @@ import soundfile
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.driving import download, expect_slider, go_to, press, settle, slide
+from tests.browser.driving import download, expect_slider, press, settle, slide
 from ubss_core import Settings
 from ubss_core.scenes import links
 from ubss_core.scenes.layouts import LAYOUTS

@@ -21,6 +21,7 @@ from .gallery.mixing import picked_points as picked_points
 from .gallery.mixing import purity as purity
 from .gallery.mixing import responses as responses
 from .gallery.results import listening_test as listening_test
+from .gallery.results import losses as losses
 from .gallery.results import method_scores as method_scores
 from .gallery.results import paper as paper
 from .gallery.results import spectrograms as spectrograms

@@ -5,10 +5,48 @@ from collections.abc import Sequence
 import numpy as np
 
 from ubss_core.base.arrays import Array
+from ubss_core.diagnosis import Diagnosis
 from ubss_core.plots.colours import COLOURS, NEUTRAL
 from ubss_core.plots.figures import Figure, axis, figure
 from ubss_core.plots.labels import for_plot
 from ubss_core.plots.spectrogram import RANGE_DB, loudest_bin, mel_levels
+
+REACHED = "#2a9d6f"
+LOST = {"count": "#9b59d0", "spatial model": "#4477dd", "noise": "#8c8c8c", "separator": "#e0405f"}
+
+
+def losses(diagnosis: Diagnosis) -> Figure:
+    """One bar: the score that was reached, then what each cause costs, up to the best that could be."""
+    bar = {"type": "bar", "orientation": "h", "y": [""], "hoverinfo": "name"}
+    reached = {"x": [diagnosis.sdr], "name": f"Reached: {diagnosis.sdr:.1f} dB", "marker": {"color": REACHED}}
+    traces, start = [bar | reached], diagnosis.sdr
+    for cause, loss in diagnosis.losses.items():
+        marker = {"color": LOST[cause], "pattern": {"shape": "/", "solidity": 0.6}}
+        traces.append(
+            bar
+            | {"x": [loss], "base": [start], "name": f"Lost to the {cause}: {loss:.1f} dB", "marker": marker}
+        )
+        start += loss
+    baseline = {"x0": diagnosis.baseline, "x1": diagnosis.baseline, "y0": 0, "y1": 1, "yref": "paper"}
+    above = {"y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
+    return figure(
+        "",
+        traces,
+        barmode="overlay",
+        xaxis=axis("Mean image SDR", ticksuffix=" dB"),
+        yaxis={"visible": False},
+        shapes=[baseline | {"type": "line", "line": {"color": NEUTRAL, "dash": "dot", "width": 3}}],
+        annotations=[
+            above
+            | {
+                "x": diagnosis.baseline,
+                "xanchor": "left",
+                "text": f"Doing nothing: {diagnosis.baseline:.1f}",
+            },
+            above | {"x": diagnosis.ceiling, "xanchor": "right", "text": f"At best: {diagnosis.ceiling:.1f}"},
+        ],
+        margin={"t": 48},
+    )
 
 
 def variances(signal: Array, sample_rate: int, name: str, index: int) -> Figure:

@@ -10,6 +10,7 @@ from ubss_core import metrics, pipeline
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_mixtures
 from ubss_core.base.progress import Progress, no_progress
+from ubss_core.doubts import doubts
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.mixing.fit import check_fit
 from ubss_core.pipeline.request import aligned, checked
@@ -79,6 +80,8 @@ class Outcome:
                 f"{self.separation.method} gave {found} outputs for {count} sources, from "
                 f"{len(self.scene.mixtures)} channels. Add channels, or use a method that needs fewer.",
             )
+        if self.scores:  # which say more than an estimate of the quality does
+            return doubts(None, self.estimate)
         return self.separation.warnings
 
 

@@ -1,13 +1,17 @@
 """Which methods suit a scene, and the changes that keep a separator and its estimator in step."""
 
+from contextlib import suppress
 from typing import Any
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.defaults import PAPER_WINDOW_MS
+from ubss_core.base.errors import InputError
 from ubss_core.methods import MIXING_METHODS, SEPARATORS, look_up
+from ubss_core.pipeline import estimate_mixing
 from ubss_core.pipeline.request import aligned, checked, measured
 from ubss_core.scenes.settings import BEST_FOR_MODEL, Settings
 from ubss_core.scenes.uploads import NO_UPLOADS, Uploads
+from ubss_core.signals.blocks import fitting_excerpt
 from ubss_core.spatial.delayed import Delayed
 from ubss_core.spatial.panned import Panned
 
@@ -74,7 +78,16 @@ def with_method(settings: Settings, name: str) -> Changes:
 def model_of(mixtures: Array, sample_rate: int) -> str:
     """The spatial model that `separate` would choose for a recording (m, n)."""
     request = checked(mixtures, sample_rate, None, "stft", PAPER_WINDOW_MS, 0.5, "hann", 0)
-    return Delayed.kind if aligned(measured(request), may_be_panned=True).from_microphones else Panned.kind
+    request = aligned(measured(request), may_be_panned=True)
+    if request.from_microphones:
+        return Delayed.kind
+    with suppress(InputError):  # too little sound to tell; the pages will say so
+        # A wide song can pass for a pan-pot mix until its matrix is tried.
+        if isinstance(
+            estimate_mixing(fitting_excerpt(request.recording.mixtures), sample_rate).mixing, Delayed
+        ):
+            return Delayed.kind
+    return Panned.kind
 
 
 def _has_its_channels(name: str, settings: Settings, uploads: Uploads) -> bool:

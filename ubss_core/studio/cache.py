@@ -65,6 +65,11 @@ def turn_at(gate: Semaphore, progress: Progress = no_progress) -> Iterator[None]
         gate.release()
 
 
+def holds(key: Hashable) -> bool:
+    with _lock:
+        return key in _entries
+
+
 def forget_all() -> None:
     with _lock:
         _entries.clear()

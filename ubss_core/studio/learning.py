@@ -1,8 +1,6 @@
 """What Learn draws, cached, and the starts that it offers EM."""
 
-from collections.abc import Callable, Hashable
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,9 +12,7 @@ from ubss_core.scenes.arguments import TRANSFORM_FIELDS, fields, model_key, scen
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import Uploads
 from ubss_core.studio import stages
-from ubss_core.studio.cache import remember, turn_at
-
-T = TypeVar("T")
+from ubss_core.studio.cache import remember
 
 # Gaussian sources of unequal loudness are wrong enough to be heard, yet EM mends them in about five steps.
 FAR_BETA = 0.0
@@ -35,7 +31,7 @@ def clustering_steps(
     settings: Settings, uploads: Uploads, progress: Progress = no_progress
 ) -> clustering.Clustering:
     scene, model = stages.scene_in_step(settings, uploads), stages.spatial_model(settings, uploads, progress)
-    return _in_turn(
+    return stages.in_turn(
         ("clustering", model_key(settings), settings.bins),
         partial(clustering.watch, scene, model, settings.bins),
         progress,
@@ -44,21 +40,13 @@ def clustering_steps(
 
 def network_steps(settings: Settings, uploads: Uploads, progress: Progress = no_progress) -> list[steps.Step]:
     scene, model = stages.scene_in_step(settings, uploads), stages.spatial_model(settings, uploads, progress)
-    return _in_turn(("network", model_key(settings)), partial(steps.of_network, scene, model), progress)
+    return stages.in_turn(("network", model_key(settings)), partial(steps.of_network, scene, model), progress)
 
 
 def unmixing(settings: Settings, uploads: Uploads) -> whitening.Unmixing:
     scene = stages.scene_in_step(settings, uploads)
     key = ("unmixing", scene_key(settings), settings.model, settings.count)
     return remember(key, lambda: whitening.unmixing_of(scene, settings.count, settings.seed))
-
-
-def _in_turn(key: Hashable, work: Callable[[Progress], T], progress: Progress) -> T:
-    def compute() -> T:
-        with turn_at(stages.WORKERS, progress):
-            return work(progress)
-
-    return remember(key, compute, progress)
 
 
 def frozen_at(settings: Settings, model: ggd.Ggd) -> Settings:

@@ -1,21 +1,27 @@
 """The stages of `scenes.runs` for the app. Each is cached on just the settings that it depends on."""
 
 import os
+from collections.abc import Callable, Hashable
+from functools import partial
 from threading import Semaphore
-from typing import Any
+from typing import Any, TypeVar
 
 from ubss_core import metrics
 from ubss_core.base.progress import Progress, no_progress, part_of
+from ubss_core.diagnosis import Diagnosis
 from ubss_core.experiments.sweeps import Figures, figures_of
 from ubss_core.image_criteria import ImageScores, image_scores
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.scenes import runs
 from ubss_core.scenes.arguments import estimate_key, needs_estimate, run_key, scene_key, uses_true_matrix
+from ubss_core.scenes.diagnosing import diagnosed
 from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import NO_UPLOADS, Uploads, gather
-from ubss_core.studio.cache import remember, turn_at
+from ubss_core.studio.cache import holds, remember, turn_at
+
+T = TypeVar("T")
 
 # More runs at once than this would finish no sooner, and each holds up to a few hundred MB.
 WORKERS = Semaphore(min((os.cpu_count() or 1) + 1, 4))
@@ -55,12 +61,7 @@ def run(
 ) -> Outcome:
     """Mix, estimate, separate and score. `watchers`, such as `on_iteration`, fire unless it is cached."""
     gather(settings.audio_keys, uploads)
-
-    def compute() -> Outcome:
-        with turn_at(WORKERS, progress):
-            return run_afresh(settings, uploads, progress, **watchers)
-
-    return remember(("run", run_key(settings)), compute, progress)
+    return in_turn(("run", run_key(settings)), partial(run_afresh, settings, uploads, **watchers), progress)
 
 
 def run_afresh(
@@ -78,17 +79,35 @@ def sweep_figures(settings: Settings, uploads: Uploads) -> Figures:
     return remember(("sweep", run_key(settings)), lambda: figures_of(run_afresh(settings, uploads)))
 
 
+def diagnose(
+    settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress
+) -> Diagnosis:
+    """For a scene with ground truth."""
+    outcome = run(settings, uploads, progress)
+    return in_turn(("diagnosis", run_key(settings)), partial(diagnosed, settings, outcome), progress)
+
+
+def is_diagnosed(settings: Settings) -> bool:
+    return holds(("diagnosis", run_key(settings)))
+
+
+def in_turn(key: Hashable, work: Callable[[Progress], T], progress: Progress) -> T:
+    """Heavy work, cached, once a worker is free."""
+
+    def compute() -> T:
+        with turn_at(WORKERS, progress):
+            return work(progress)
+
+    return remember(key, compute, progress)
+
+
 def bss_scores(
     settings: Settings, outcome: Outcome, progress: Progress = no_progress
 ) -> metrics.BssEval | ImageScores | None:
     """BSS Eval for the run of these settings, of the images in a room; None without ground truth."""
     if (truth := outcome.scene.truth) is None:
         return None
-
-    def compute() -> metrics.BssEval | ImageScores:
-        with turn_at(WORKERS, progress):
-            if outcome.scene.images is not None:
-                return image_scores(outcome.scene.images, outcome.separation.images, progress)
-            return metrics.bss_eval(truth.sources, outcome.sources, progress)
-
-    return remember(("bss", run_key(settings)), compute, progress)
+    work: Callable[[Progress], Any] = partial(metrics.bss_eval, truth.sources, outcome.sources)
+    if outcome.scene.images is not None:
+        work = partial(image_scores, outcome.scene.images, outcome.separation.images)
+    return in_turn(("bss", run_key(settings)), work, progress)

@@ -10,6 +10,7 @@ from plotly.graph_objects import Figure
 
 from ubss_core.base.checks import as_sample_rate, as_signals
 from ubss_core.base.errors import InputError
+from ubss_core.diagnosis import Diagnosis
 from ubss_core.plots import compare, figures, separate
 from ubss_core.plots.colours import COLOURS
 from ubss_core.plots.gallery.common import Subject, as_plotly, opened
@@ -39,6 +40,11 @@ def variances(scene: Subject = None, *, source: int = 1, **changes: Any) -> Figu
     return as_plotly(
         separate.variances(outcome.sources[index], outcome.scene.sample_rate, outcome.names[index], index)
     )
+
+
+def losses(diagnosis: Diagnosis) -> Figure:
+    """Separate's bar, from what `ubss.diagnose` returns."""
+    return as_plotly(separate.losses(diagnosis))
 
 
 def method_scores(scene: Subject = None, **changes: Any) -> Figure:
