@@ -5,7 +5,9 @@ import pytest
 from plotly.graph_objects import Figure
 
 import ubss_core as ubss
+from tests.test_docs import examples
 from ubss_core import plots
+from ubss_core.base.paths import APP_ROOT
 from ubss_core.plots.views import clustering, delays, steps, whitening
 from ubss_core.scenes import runs
 from ubss_core.scenes.layouts import LAYOUTS
@@ -44,6 +46,12 @@ def test_every_figure_passes_plotlys_own_checks(name):
     drawn = getattr(plots, name)(*ARGUMENTS[name]())
     for figure in drawn if isinstance(drawn, list) else [drawn]:
         assert isinstance(figure, Figure) and figure.data
+
+
+def test_the_manuals_example_runs_and_its_table_names_every_figure():
+    exec(examples("docs/app.md", "python"), {})
+    manual = (APP_ROOT / "docs" / "app.md").read_text("utf-8")
+    assert [name for name in plots.__all__ if f"`{name}" not in manual] == ["as_plotly"]
 
 
 def test_a_scene_of_arrays_draws_what_its_settings_do():

@@ -20,6 +20,7 @@ from tools.benchmark.visitor import READING_SECONDS, Visitor
 from tools.server import running_app
 from ubss_core.scenes import links
 from ubss_core.studio import stages
+from ubss_core.studio.editing import FIRST_ROOM
 
 VISITORS, THINKING_SECONDS = 30, 20
 
@@ -54,6 +55,34 @@ def one_visitor() -> Iterator[list[str]]:
             "A new window length: alone, and after dragging through five others",
             f"{alone:.2f}, {dragged:.2f}",
         ]
+        yield from _in_a_room(visitor)
+
+
+def _in_a_room(visitor: Visitor) -> Iterator[list[str]]:
+    """Home's room: three voices, two microphones, 8 s, `room-net`."""
+    room = FIRST_ROOM.room
+    assert room is not None
+    visitor.open("")
+    yield ["Home: hear a room being separated", f"{visitor.press('Hear a room being separated'):.2f}"]
+    for page in "detect", "learn", "separate", "compare", "mix":
+        yield [f"In that room, the first switch to /{page}", f"{visitor.open(page):.2f}"]
+
+    def drag(*centimetres: int) -> tuple[float, float]:
+        (x, y, z), *others = room.sources
+        places = [[(x + step / 100, y, z), *others] for step in centimetres]
+        visitor.drag("plan", *({"sources": each, "microphones": room.microphones} for each in places))
+        if not any(kind == "progress" for kind, _ in visitor.elements):
+            raise RuntimeError("The drag showed no progress, so it separated nothing.")
+        return visitor.arrival("room-mixture"), visitor.arrival("room-separated")
+
+    for label, seconds in (
+        (
+            "Drag a source: new mixture, separated sound",
+            np.median([drag(step) for step in range(1, 6)], axis=0),
+        ),
+        ("The same, after five other drags 0.4 s apart", drag(*range(6, 12))),
+    ):
+        yield [label, f"{seconds[0]:.2f}, {seconds[1]:.2f}"]
 
 
 def classroom(minutes: float) -> Iterator[list[str]]:

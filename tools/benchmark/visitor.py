@@ -1,10 +1,12 @@
 """A scripted visitor that speaks Streamlit's own protocol, so that thirty need no thirty browsers."""
 
+import json
 from pathlib import Path
 from time import perf_counter, sleep
 from typing import Any
 
 import requests
+from streamlit.components.v2.bidi_component.main import _make_trigger_id
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
@@ -24,6 +26,7 @@ class Visitor:
             f"ws{address[4:]}/_stcore/stream", max_size=None, proxy=None, ping_interval=None
         )
         self.elements: list[tuple[str, Any]] = []
+        self.arrivals: list[float] = []  # for each of them, the seconds from the last action
         self.session_id = ""
 
     def open(self, page: str) -> float:
@@ -38,10 +41,24 @@ class Visitor:
         """Drag a select slider through these positions; the time is from the last one."""
         slider = self.widget(key)
         states = [{"id": slider.id, "string_array_value": {"data": [slider.options[i]]}} for i in positions]
-        for state in states[:-1]:
-            self._send(state)
-            self._read(seconds=0.05)
-        return self._run(states[-1])
+        return self._in_a_row(states, pause=0.05)
+
+    def drag(self, key: str, *moves: dict[str, Any]) -> float:
+        """End these drags on the floor plan, as fast as a hand can; the time is from the last one."""
+        trigger = _make_trigger_id(self.widget(key).id, "events")
+        events = [
+            [{"event": "moved", "value": move | {"ticket": ticket}}] for ticket, move in enumerate(moves, 1)
+        ]
+        return self._in_a_row(
+            [{"id": trigger, "json_trigger_value": json.dumps(e)} for e in events], pause=0.4
+        )
+
+    def arrival(self, key: str) -> float:
+        """The seconds from the last action until that element came."""
+        wanted = self.widget(key)
+        return next(
+            seconds for (_, e), seconds in zip(self.elements, self.arrivals, strict=True) if e is wanted
+        )
 
     def press(self, label: str) -> float:
         return self._run({"id": self.widget(label).id, "trigger_value": True})
@@ -81,6 +98,12 @@ class Visitor:
             if getattr(e, "id", "").endswith(f"-{name}") or getattr(e, "label", "") == name
         )
 
+    def _in_a_row(self, states: list[dict[str, Any]], pause: float) -> float:
+        for state in states[:-1]:
+            self._send(state)
+            self._read(seconds=pause)
+        return self._run(states[-1])
+
     def _run(self, *states: dict[str, Any]) -> float:
         self._send(*states)
         self._read()
@@ -112,10 +135,12 @@ class Visitor:
                 raise
             if message.HasField("new_session"):
                 started, self.elements, self.session_id = True, [], message.new_session.initialize.session_id
+                self.arrivals = []
             elif message.HasField("page_info_changed"):
                 self.query = message.page_info_changed.query_string
             elif kind := message.delta.new_element.WhichOneof("type"):
                 self.elements.append((kind, getattr(message.delta.new_element, kind)))
+                self.arrivals.append(perf_counter() - self.began)
             elif started and not seconds and _is_finished(message):
                 return
 
