@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ubss_core as ubss
-from tools.training.hard_mixes import through_mp3
+from tools.training.coding import through_mp3
 from ubss_core.mixing.counting import count_doubts
 from ubss_core.scenes.sources import CLIPS, SETS
 from ubss_core.signals.directions import random_matrix
@@ -39,7 +39,9 @@ def tones(rng):
 
 
 def coded(rng):
-    return through_mp3(panned(15, 45, 75) @ ubss.load_sources(rng.permutation(VOICES)[:3]), 44_100, 64), 3
+    return through_mp3(
+        panned(15, 45, 75) @ ubss.load_sources(rng.permutation(VOICES)[:3]), RATE, 44_100, 64
+    ), 3
 
 
 def drifting(rng):

@@ -24,7 +24,7 @@ def examples(page, language):
     return "\n".join(map(textwrap.dedent, blocks))
 
 
-@pytest.mark.parametrize("page", ["docs/library.md", "docs/rooms.md"])
+@pytest.mark.parametrize("page", ["docs/library.md", "docs/rooms.md", "docs/trust.md"])
 def test_the_library_examples_run(page):
     exec(examples(page, "python"), {})
 

@@ -62,7 +62,8 @@ def test_a_wide_mix_never_gives_outputs_that_cancel(inspected):
     mixtures = wide_song()[0][:, inspected]
     result = ubss.separate(mixtures, RATE, 2)
     assert np.sum(result.images**2) < 1.1 * np.sum(mixtures**2)
-    assert result.method == "room-net" and "Position can't separate" in result.warnings[0]
+    assert result.method == "room-net"
+    assert (result.fit.kind == "wide") == any("Position can't separate" in each for each in result.warnings)
     assert isinstance(ubss.estimate_mixing(mixtures, RATE, 2).mixing, ubss.Delayed)
 
 
@@ -139,3 +140,11 @@ def test_the_diagnosis_finds_what_was_broken(snr_db, asked, cause, change):
     if change == "count":
         mended = ubss.separate(mixtures, RATE, **asked | found.change.arguments)
         assert sdr(images, mended) == pytest.approx(found.sdr + found.change.gain)
+
+
+def test_a_matrix_in_a_room_is_the_spatial_models_fault():
+    mixtures, images = in_room()
+    found = ubss.diagnose(
+        mixtures[:, : 2 * RATE], RATE, images[..., : 2 * RATE], method="ggd-map", n_sources=3
+    )
+    assert max(found.losses, key=found.losses.get) == "spatial model" and "room-net" in found.change.advice

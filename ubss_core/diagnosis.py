@@ -128,9 +128,16 @@ def diagnose(
     counted = {"n_sources": count} if len(result.parts) != count else {}
     separator = resolve(SEPARATORS, arguments["method"]) if arguments.get("method") else None
     finds_own_model = separator is not None and (separator.paired or not separator.models)
-    modelled = (
+    modelled: dict[str, Any] = (
         counted if finds_own_model else {"n_sources": count, "mixing": truth.model, "mixing_method": None}
     )
+    if (
+        not finds_own_model
+        and separator
+        and truth.references.ndim == 3
+        and FullRank.kind not in separator.models
+    ):
+        modelled |= {"method": BEST_ROOM_SEPARATOR}  # it is the matrix that is wrong, and this takes none
     trials.known[trials.key({}, False)] = sdr
     scores = [sdr, trials.sdr(counted), trials.sdr(modelled), trials.sdr(modelled, clean=True)]
     oracle = separate(
@@ -209,7 +216,7 @@ def _best_change(
     if other_estimator and blind[-1].gain == -np.inf:  # they work only together
         blind.append(tried("methods", f"Use {estimator} and {separator}.", new_estimator | new_separator))
     informed = [tried("noise", "Record with less noise.", {}, clean=True)]
-    if "mixing" in modelled:
+    if "mixing" in modelled and "method" not in modelled:
         informed.append(
             tried("true model", f"Use the true {'spatial model' if in_room else 'matrix'}.", modelled)
         )

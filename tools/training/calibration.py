@@ -20,7 +20,7 @@ from ubss_core.scenes.scene import add_noise
 from ubss_core.separation import Separation
 from ubss_core.separators.room.band import Band
 
-RECORDINGS = {"wiener-net": (700, 120), "room-net": (300, 60)}  # to fit on, and held out
+RECORDINGS = {"wiener-net": (600, 120), "room-net": (260, 50)}  # to fit on, and held out
 ROOM_SHAPES = {
     (2, 2): 0.22,
     (2, 3): 0.36,

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from sklearn.linear_model import LogisticRegression
 
-from tools.training import corpus
+from tools.training import corpus, regression
 from tools.training.examples import Corpus, pick
 from tools.training.rooms import in_random_room
 from ubss_core.base.arrays import Array
@@ -18,7 +18,8 @@ from ubss_core.mixing.onsets import find_onsets
 from ubss_core.signals.stft import Stft
 
 RATE = 16_000
-RECORDINGS = 600
+RECORDINGS = 1500
+PENALTY = 10.0
 CHANNELS = {2: 0.85, 3: 0.08, 4: 0.07}
 SOURCES = {1: 0.05, 2: 0.3, 3: 0.35, 4: 0.25, 5: 0.05}
 SECONDS = {5: 0.15, 10: 0.75, 20: 0.1}
@@ -48,26 +49,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.training.count_delays", description=__doc__)
     parser.add_argument("folder", type=Path, help="where python -m tools.training built the corpus")
     sounds = corpus.load(parser.parse_args().folder, "train")
-    rooms = [labelled_peaks(sounds, number) for number in range(RECORDINGS)]
-    _fit("delay_peaks", [(peaks.evidence, labels) for _, peaks, labels in rooms])
-    # The audition reads the first odds, so run this again after changing them.
-    _fit(
-        "delay_audition",
-        [
-            (
-                delay_audition.evidence(observation, list(range(len(peaks.delays))), peaks),
-                labels[: delay_audition.contenders(peaks)],
-            )
-            for observation, peaks, labels in rooms
-            if delay_audition.contenders(peaks) > 1
-        ],
-    )
+    by_votes, by_audition = [], []
+    for number in range(RECORDINGS):
+        observation, peaks, is_source = labelled_peaks(sounds, number)
+        by_votes.append((peaks.evidence, is_source))
+        if (count := delay_audition.contenders(peaks)) > 1:
+            channels = list(range(len(peaks.delays)))
+            by_audition.append((delay_audition.evidence(observation, channels, peaks), is_source[:count]))
+
+    # The votes' odds choose who is auditioned, so run this again after changing them.
+    votes = LogisticRegression(C=10, max_iter=1000).fit(*_joined(by_votes))
+    print("delay_peaks.ODDS =", np.append(votes.coef_, votes.intercept_).round(2).tolist())
+    regression.fit(delay_audition.ODDS, *_joined(by_audition), PENALTY)
 
 
-def _fit(module: str, examples: list[tuple[Array, Array]]) -> None:
+def _joined(examples: list[tuple[Array, Array]]) -> tuple[Array, Array]:
     evidence, labels = zip(*examples, strict=True)
-    model = LogisticRegression(C=10, max_iter=1000).fit(np.vstack(evidence), np.concatenate(labels))
-    print(f"{module}.ODDS =", np.append(model.coef_, model.intercept_).round(2).tolist())
+    return np.vstack(evidence), np.concatenate(labels)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,11 @@
 """Pan-pot mixes that are hard to count: faint, many, tonal, lossily coded, drifting or noisy sources."""
 
-import io
 from dataclasses import dataclass
 
 import numpy as np
-import soundfile
-import soxr
 from numpy.random import Generator
-from scipy.signal import correlate
 
+from tools.training.coding import through_mp3
 from tools.training.examples import Corpus, draw_matrix, draw_sources, pick
 from ubss_core.base.arrays import Array
 from ubss_core.scenes.scene import add_noise
@@ -65,7 +62,9 @@ def draw(rng: Generator, corpus: Corpus, trouble: str | None = None) -> HardMix:
         images[0] = np.array([np.cos(turns), np.sin(turns)]) * sources[0]
     mixtures = images.sum(axis=0)
     if trouble == "coded":
-        mixtures = through_mp3(mixtures, pick(rng, {16_000: 0.4, 44_100: 0.6}), rng.choice([48, 64, 96, 128]))
+        mixtures = through_mp3(
+            mixtures, RATE, pick(rng, {16_000: 0.4, 44_100: 0.6}), rng.choice([48, 64, 96, 128])
+        )
     if trouble == "noise" or n_sources == 1:
         add_noise(mixtures, rng.uniform(5, 35), int(rng.integers(1 << 30)))
     return HardMix(trouble, mixtures, images, matrix)
@@ -77,18 +76,3 @@ def _sources(rng: Generator, corpus: Corpus, kind: str, count: int, length: int)
         sources = draw_sources(rng, corpus, kind, count, RATE, length, plain=True)
         if np.all(np.abs(np.diff(sources).std(axis=1) / sources.std(axis=1) - np.sqrt(2)) > 0.15):
             return sources
-
-
-def through_mp3(mixtures: Array, rate: int, kilobits: int) -> Array:
-    """Coded in joint stereo at `rate`, then decoded at RATE."""
-    highest, lowest = (320, 32) if rate >= 32_000 else (160, 8)  # libsndfile's levels span the format's rates
-    buffer, peak = io.BytesIO(), 1.1 * np.abs(mixtures).max()
-    original = soxr.resample(mixtures.T / peak, RATE, rate)
-    soundfile.write(
-        buffer, original, rate, format="MP3",
-        compression_level=(highest - kilobits) / (highest - lowest), bitrate_mode="CONSTANT",
-    )  # fmt: skip
-    buffer.seek(0)
-    decoded = soundfile.read(buffer)[0]
-    delay = correlate(decoded[: 2 * rate, 0], original[:rate, 0], "valid").argmax()  # the codec's own
-    return peak * soxr.resample(decoded[delay:], rate, RATE).T[:, : mixtures.shape[1]]

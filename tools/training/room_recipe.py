@@ -18,7 +18,7 @@ from ubss_core.separators.room import room_stage
 from ubss_core.separators.wiener.network import load_network
 
 WEIGHTS = room_net.WEIGHTS
-MINUTES = 118
+MINUTES = 85
 PEAK_RATE = 1.6e-3
 VALIDATION_CASES = 20
 new_pool = RoomPool

@@ -17,6 +17,7 @@ from ubss_core.separators.wiener.filter import SILENCE, posterior_mean, power, t
 from ubss_core.separators.wiener.local import local_estimate, powers_along, smoothed
 from ubss_core.signals.blocks import fitting_excerpt
 from ubss_core.signals.directions import angles, unit_columns
+from ubss_core.signals.statistics import correlations, predictability
 from ubss_core.signals.stft import SineStft
 
 ODDS = "column-odds"  # fitted by python -m tools.training.count_columns
@@ -102,10 +103,7 @@ def evidence(hearing: Hearing, peaks: Peaks) -> Array:
     to_surer = np.where(np.tri(count, k=-1, dtype=bool), apart, 90).min(axis=1)
 
     def with_neighbour(values: Array) -> Array:
-        """The correlation of each row of (K, ...) with its nearest column's."""
-        rows = values.reshape(count, -1)
-        rows = unit_columns((rows - rows.mean(axis=1, keepdims=True)).T).T
-        return np.vecdot(rows, rows[neighbours])
+        return correlations(values)[np.arange(count), neighbours]
 
     def share_of(weights: Array) -> Array:
         """The log of each source's part in the sum of (K, bins, frames)."""
@@ -145,8 +143,8 @@ def evidence(hearing: Hearing, peaks: Peaks) -> Array:
         _breadth(np.sum(owned * np.sqrt(total), axis=2)),
         _breadth(np.sum(owned * np.sqrt(total), axis=1)),
         _breadth(powers.sum(axis=2)),
-        _predictability(np.sqrt(powers.sum(axis=1))),
-        _predictability(np.sum(powers**0.25, axis=2)),
+        predictability(np.sqrt(powers.sum(axis=1))),
+        predictability(np.sum(powers**0.25, axis=2)),
         *_missed(plane, mixing, powers),
         np.full(count, np.log(count)),
         np.full(count, np.log(len(columns))),
@@ -159,12 +157,6 @@ def _breadth(weights: Array) -> Array:
     """The entropy of each row of (K, places): the log of how many places it fills."""
     shares = weights / (weights.sum(axis=1, keepdims=True) + SILENCE)
     return -np.sum(shares * np.log(shares + SILENCE), axis=1)
-
-
-def _predictability(courses: Array) -> Array:
-    """The share of each row's variance that the other rows of (K, n) explain."""
-    unit = unit_columns((courses - courses.mean(axis=1, keepdims=True)).T)
-    return 1 - 1 / np.linalg.inv(unit.T @ unit + 0.01 * np.eye(len(courses))).diagonal()
 
 
 def _floor(plane: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
+from ubss_core.base.regression import load_regression
 from ubss_core.mixing.base import Observation
 from ubss_core.mixing.delay_peaks import DelayPeaks
 from ubss_core.separators.room.band import forward
@@ -15,7 +16,7 @@ from ubss_core.separators.room.clustering import clustered_images
 from ubss_core.separators.room.room_filter import purity_weights
 from ubss_core.separators.wiener.filter import power
 from ubss_core.separators.wiener.stage import QUIET
-from ubss_core.signals.directions import unit_columns
+from ubss_core.signals.statistics import correlations, predictability
 from ubss_core.signals.stft import SineStft
 from ubss_core.spatial import covariances as hermitian
 from ubss_core.spatial.delayed import Delayed
@@ -25,9 +26,9 @@ SECONDS, PIECE_SECONDS = 20, 1  # a longer recording is sampled where each candi
 WINDOW_MS, TOP_HZ, ROUNDS = 64, 5000, 6  # rough and quick, and with frames short enough for one syllable
 TREBLE_HZ = 1500  # above this, a room's echoes differ between any two microphones
 BEST_SHARE = 0.025  # of the frames: a few syllables
-# The log odds that a candidate is a source: a weight for each of `evidence`'s columns, then a constant. They
-# are a logistic regression on simulated rooms: python -m tools.training.count_delays
-ODDS = np.array([0.74, 6.17, 0.96, -2.36, 5.39, 1.05, -5.24])
+OWNED = 0.9  # of a point's power
+TINY = 1e-6  # a share that is as good as none
+ODDS = "delay-odds"  # fitted by python -m tools.training.count_delays
 
 
 def contenders(peaks: DelayPeaks) -> int:
@@ -39,37 +40,70 @@ def log_odds(observation: Observation, channels: list[int], peaks: DelayPeaks) -
     """For each peak, (K,). Those that aren't tried keep the odds of their votes."""
     odds = peaks.log_odds
     if contenders(peaks) > 1:
-        odds[: contenders(peaks)] = evidence(observation, channels, peaks) @ ODDS[:-1] + ODDS[-1]
+        odds[: contenders(peaks)] = load_regression(ODDS).predict(evidence(observation, channels, peaks))
     return odds
 
 
 def evidence(observation: Observation, channels: list[int], peaks: DelayPeaks) -> Array:
-    """Six measures of each contender, (contenders, 6)."""
+    """(contenders, measures)."""
     count, m, rate = contenders(peaks), len(channels), observation.sample_rate
     excerpt = _excerpt(observation, peaks, count)[channels] / np.float64(observation.level)
     stft = SineStft.of(rate, WINDOW_MS)
     hertz = stft.frequencies(rate)
     hertz = hertz[hertz < TOP_HZ]
     heard = forward(stft, (excerpt - excerpt.mean(axis=1, keepdims=True)).astype(np.float32))[: len(hertz)]
-    images = clustered_images(heard, Delayed(peaks.gains[:, :count], peaks.delays[:, :count]), hertz, ROUNDS)
+    direct = Delayed(peaks.gains[:, :count], peaks.delays[:, :count])
+    images = clustered_images(heard, direct, hertz, ROUNDS)
 
     powers = power(images).sum(axis=2)
     total = powers.sum(axis=1, keepdims=True) + QUIET
     shares, weights = purity_weights(powers, total)
     loudness = total**0.25
     by_frame = np.sum(shares * loudness, axis=0) / loudness.sum(axis=0)  # (contenders, frames)
-    sounding = (
-        loudness.sum(axis=(0, 1)) >= 0.1 * loudness.sum(axis=(0, 1)).mean()
-    )  # silence belongs to nobody
+    frame_loudness = loudness.sum(axis=(0, 1))
+    sounding = frame_loudness >= 0.1 * frame_loudness.mean()  # silence belongs to nobody
     by_frame, envelopes = by_frame[:, sounding], np.sum(powers**0.25, axis=0)[:, sounding]
     owned = np.quantile(by_frame, 1 - BEST_SHARE / 2, axis=1)
-    envelopes = unit_columns((envelopes - envelopes.mean(axis=1, keepdims=True)).T)
-    likeness = envelopes.T @ envelopes
-    following = [likeness[0, 1:].max(), *(likeness[index, :index].max() for index in range(1, count))]
     covariances = hermitian.normalised(hermitian.weighted_covariance(images, weights), 0)
-    purity = power(covariances[hertz > TREBLE_HZ]).sum(axis=(2, 3)).mean(axis=0)  # 1/m to 1
-    columns = [peaks.log_odds[:count], owned, np.log(by_frame.std(axis=1) + 1e-6), following]
-    return np.transpose([*columns, (purity - 1 / m) / (1 - 1 / m), np.full(count, np.log(count))])
+    treble = hertz > TREBLE_HZ
+    shapes = hermitian.packed(covariances[treble])  # (bins, contenders, m²)
+    purity = (np.sum(shapes**2, axis=2).mean(axis=0) - 1 / m) / (1 - 1 / m)  # 1 for a single direction
+    beams = direct.matrices(hertz[treble]).mT[..., None]
+    beams = hermitian.packed(hermitian.normalised(beams @ hermitian.adjoint(beams), 0))
+    alone = (shares > OWNED) * np.sqrt(total)
+
+    def closest(likeness: Array) -> list[Array]:
+        """From (contenders, contenders): each one's greatest with any other, and with any likelier one."""
+        others = np.where(np.eye(count, dtype=bool), -np.inf, likeness)
+        likelier = np.where(np.tri(count, k=-1, dtype=bool), likeness, likeness.min())
+        return [others.max(axis=1), likelier.max(axis=1)]
+
+    def share_of(values: Array) -> Array:
+        return np.log(values.sum(axis=(0, 2)) / (values.sum() + QUIET) + TINY)
+
+    gaps = np.abs(direct.delays[:, :, None] - direct.delays[:, None]).max(axis=0) + 1e-6  # seconds
+    reach = np.abs(direct.delays).max(axis=0)
+    measures = [
+        *peaks.evidence[:count].T,
+        owned,
+        np.log(by_frame.std(axis=1) + TINY),
+        share_of(powers),
+        share_of(alone),
+        share_of(alone[treble]),
+        purity,
+        purity - purity.max(),
+        np.sum(shapes * beams, axis=2).mean(axis=0),  # an echo's covariance wanders away from its delay
+        *closest(np.mean(shapes @ shapes.mT, axis=0)),
+        *closest(correlations(envelopes)),
+        *closest(correlations(by_frame)),
+        *closest(correlations(np.sqrt(alone.sum(axis=2)).T)),  # two halves of one talker have one voice
+        *closest(-np.log(gaps)),
+        predictability(envelopes),
+        reach / (reach.max() + 1e-6),
+        np.log1p(np.arange(count)),
+        *np.log([[count], [m], [by_frame.shape[1]], [gaps.max()]]).repeat(count, axis=1),
+    ]
+    return np.transpose(measures)
 
 
 def _excerpt(observation: Observation, peaks: DelayPeaks, count: int) -> Array:

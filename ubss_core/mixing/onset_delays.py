@@ -14,8 +14,8 @@ from ubss_core.signals.directions import unit_columns
 from ubss_core.spatial.delayed import Delayed
 
 DEAD = 0.02  # of the loudest channel's RMS; a fainter channel's phase is its own hiss
-BENEFIT_OF_DOUBT = 0.6  # log odds. Some sources make no peak at all, so even odds count too few.
-CLOSE_CALL = 1.0  # log odds within which the count could go either way
+BENEFIT_OF_DOUBT = 0.3  # log odds. Some sources make no peak at all, so even odds count too few.
+CLOSE_CALL = 1.5  # log odds within which the count could go either way
 
 
 def estimate(observation: Observation) -> MixingEstimate:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ubss_core.base.arrays import Array
+from ubss_core.signals.directions import unit_columns
 
 
 def kurtosis(signals: ArrayLike) -> Array:
@@ -13,3 +14,16 @@ def kurtosis(signals: ArrayLike) -> Array:
     variance = squares.mean(axis=-1, keepdims=True)
     fourth = np.mean((squares / np.where(variance > 0, variance, 1)) ** 2, axis=-1)
     return np.where(variance[..., 0] > 0, fourth - 3, 0.0)  # 2006, eq. 18
+
+
+def correlations(values: Array) -> Array:
+    """Pearson's, between each two of (K, ...): (K, K). A constant one correlates with nothing."""
+    rows = values.reshape(len(values), -1)
+    unit = unit_columns((rows - rows.mean(axis=1, keepdims=True)).T)
+    return unit.T @ unit
+
+
+def predictability(values: Array) -> Array:
+    """The share of each one's variance that the others of (K, ...) explain, (K,)."""
+    loading = 0.01  # for two that are the same
+    return 1 - 1 / np.linalg.inv(correlations(values) + loading * np.eye(len(values))).diagonal()
