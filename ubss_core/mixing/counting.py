@@ -5,7 +5,7 @@ import numpy as np
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
 
-CLOSE_CALL = 2.2  # log odds of 9 to 1
+CLOSE_CALL = 3.2  # log odds of 25 to 1: a needless warning costs less than a missing one
 
 
 def count_doubts(count: int, log_odds: Array, close_call: float = CLOSE_CALL) -> tuple[str, ...]:
