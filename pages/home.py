@@ -76,7 +76,11 @@ with st.container(horizontal=True):
         label="Drag the voices around" if settings.room else "Mix other sounds, or your own",
         icon=":material/tune:",
     )
-    st.page_link("pages/compare.py", label="Hear newer methods do better", icon=":material/leaderboard:")
+    st.page_link(
+        "pages/compare.py",
+        label="Hear newer methods do better" if settings.method == "ggd-mmse" else "Compare other methods",
+        icon=":material/leaderboard:",
+    )
     st.page_link("pages/lessons.py", label="Break it, and learn why", icon=":material/school:")
 st.caption(
     "The three stages are those of S. Kim and C. D. Yoo, “Underdetermined Blind Source Separation Based on "

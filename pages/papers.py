@@ -133,7 +133,7 @@ st.html(f"<style>{report.CLAIMS_STYLE}</style>{report.claims_html(result)}")
 for first in range(0, len(figures), 2):
     for number, column in enumerate(st.columns(len(figures[first : first + 2])), first):
         with column:
-            plot(figures[number], f"{name}-{number}", height=height_of(figures[number]))
+            plot(figures[number], f"{name}-{number}", height=height_of(figures[number]), legend_beside=True)
 st.markdown("\n\n".join(f"**{heading}.** {text}" for heading, text in result.notes.items()))
 if any(shown.sample_rate and shown.estimates for shown in result.exhibits.values()):
     listen(result)

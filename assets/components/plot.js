@@ -3,6 +3,7 @@
 const { downloadButtons } = await import(new URL("ui/plot_downloads.js", location.href));
 
 const TOOLBAR_PIXELS = 28; // kept free above every plot
+const NARROW_PIXELS = 480; // too little to have a legend beside the plot
 
 function loadPlotly() {
   window.ubssPlotly ??= new Promise((resolve, reject) => {
@@ -14,13 +15,14 @@ function loadPlotly() {
   return window.ubssPlotly;
 }
 
-function template(element, colours) {
+function template(element, { colours, legendBeside }) {
   const { color, fontFamily } = getComputedStyle(element);
   const grid = "rgba(128,128,128,0.22)";
   const axis = { gridcolor: grid, zerolinecolor: "rgba(128,128,128,0.5)", automargin: true, title: { standoff: 8 } };
   // WebGL walls wash out a translucent colour, so theirs is mixed here, by the theme's text colour.
   const wallGrid = Number(color.match(/\d+/)[0]) > 128 ? "#44474f" : "#d5d7dc";
   const wall = { gridcolor: wallGrid, zerolinecolor: wallGrid, showspikes: false };
+  const below = { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom" };
   return {
     layout: {
       font: { color, family: fontFamily, size: 14 },
@@ -29,7 +31,7 @@ function template(element, colours) {
       plot_bgcolor: "rgba(0,0,0,0)",
       margin: { l: 10, r: 10, t: 34, b: 10 },
       title: { x: 0, xref: "paper", font: { size: 15 } },
-      legend: { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom" },
+      legend: legendBeside && element.clientWidth > NARROW_PIXELS ? {} : below,
       modebar: { bgcolor: "rgba(0,0,0,0)", color: "#888", activecolor: color },
       xaxis: axis,
       yaxis: axis,
@@ -117,7 +119,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
       layout.scene.camera = structuredClone(cameras[shared] ?? layout.scene.camera);
     }
     element.stopPlaying?.();
-    await Plotly.react(element, traces, { uirevision: "kept", ...layout, template: template(element, data.colours) }, options);
+    await Plotly.react(element, traces, { uirevision: "kept", ...layout, template: template(element, data) }, options);
     if (!element.isConnected) return Plotly.purge(element);
     if (shared) shareCamera(element, shared);
     element.removeAllListeners("plotly_click");

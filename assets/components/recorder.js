@@ -4,7 +4,7 @@
 const { add } = await import(new URL("ui/elements.js", location.href));
 
 const UNTOUCHED = { echoCancellation: false, noiseSuppression: false, autoGainControl: false, voiceIsolation: false };
-const JUDGED_SECONDS = 0.5; // of sound, after which channels that are still equal are one microphone
+const JUDGED_SECONDS = 0.25; // of sound, after which channels that are still equal are one microphone
 const ALIKE = 1e-5; // of the power: the library's own limit for mono
 const SHORTEST_SECONDS = 1;
 const METER_RANGE_DB = 60;

@@ -27,7 +27,7 @@ def show(settings: Settings) -> None:
         return
     with frame.working("Replacing each stage by the truth…") as progress:
         found = stages.diagnose(settings, state.uploads(), progress)
-    plot(losses(found), "losses", height=170)
+    plot(losses(found), "losses", height=200)
     if found.change is None:
         st.markdown("**No one change gains half a decibel.** What is left is the separator's own limit.")
         return

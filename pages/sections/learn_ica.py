@@ -14,7 +14,7 @@ from ubss_core.studio.cache import remember
 from ubss_core.studio.visit import Shown
 
 TITLE = "ICA whitens the channels, then turns them"
-TWO_BY_TWO = [[1, 0.7], [0.2, 0.9]]
+TWO_BY_TWO = [[1, 0.1], [1, 0.8]]  # it takes both a clear stretch and a clear turn
 
 
 def show(shared: Settings) -> None:

@@ -43,8 +43,8 @@ def show(settings: Settings) -> DeltaGenerator:
     with plan:
         notes = [f"{signed(1000 * delay, '+.2f')} ms" for delay in room.direct_sound().delays[1]]
         drawn = {"names": scene.names, "notes": notes, "colours": COLOURS, "height": PLAN_HEIGHT}
-        controls.problem("room")
         movable("plan", room.model_dump() | drawn, _move)
+        controls.problem("room")
     with beside:
         left, right = st.columns(2, gap="medium")
         with left:

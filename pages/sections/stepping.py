@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.ui import view
 from pages.ui.player import Track, player
 from pages.ui.text import decibels
+from pages.ui.tracks import NO_OUTPUT
 from ubss_core.plots.colours import COLOURS
 from ubss_core.plots.views.steps import Step
 from ubss_core.scenes.runs import source_names
@@ -31,10 +32,16 @@ def show_score(place: DeltaGenerator, step: Step, scene: Scene) -> None:
 
 def listen(step: Step, scene: Scene, key: str, identity: Hashable) -> None:
     tracks = [
-        Track(name, step.sounds[i], COLOURS[i], "" if step.each is None else decibels(step.each[i]))
+        Track(name, step.sounds[i], COLOURS[i], _note(step, i))
         for i, name in enumerate(source_names(scene, len(step.sounds)))
     ]
     player(tracks, scene.sample_rate, key, identity=(identity, step.label), spectrograms=False, loops=True)
     if step.sounds.shape[-1] < scene.mixtures.shape[1]:
         seconds = step.sounds.shape[-1] / scene.sample_rate
         st.caption(f"Every step is kept in memory, so this is only the first {seconds:.1f} s.")
+
+
+def _note(step: Step, source: int) -> str:
+    if step.order[source] < 0:
+        return NO_OUTPUT
+    return "" if step.each is None else decibels(step.each[source])

@@ -161,7 +161,7 @@ def method() -> None:
 
 
 def bins() -> None:
-    names = {"tied": "Tied together", "alone": "Each alone", "repaired": "Alone, then repaired"}
+    names = {"tied": "Tied together", "alone": "Each alone", "repaired": "Repaired"}
     bound(
         st.segmented_control,
         "bins",

@@ -19,6 +19,7 @@ def plot(
     *,
     height: int = 340,
     camera: str | None = None,
+    legend_beside: bool = False,
     on_pick: Callable[[dict[str, Any]], object] | None = None,
 ) -> None:
     """Draw a figure in the page's theme.
@@ -26,6 +27,7 @@ def plot(
     Zoom and camera are kept until `layout.uirevision` changes. Keep the plot at the same place among the
     page's elements, or Streamlit remounts it. `on_pick` gets a clicked point's x, y, curve and customdata.
     3-D plots that name the same `camera` turn together, and keep it across page switches.
+    `legend_beside` is for a plot whose foot lies below the first screen.
     """
     data = {
         "figure": as_json(figure),
@@ -33,6 +35,7 @@ def plot(
         "height": height,
         "picks": bool(on_pick),
         "camera": camera,
+        "legendBeside": legend_beside,
         "colours": COLOURS,
     }
 

@@ -15,6 +15,8 @@ from ubss_core.plots.colours import COLOURS
 from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene
 
+NO_OUTPUT = "no output"  # for a source that a method had none left for
+
 
 def source_picker(names: Sequence[str]) -> int:
     """The index of the source to listen to. It is the same on every page."""
@@ -93,7 +95,7 @@ def estimate_tracks(
     for name, outcome in outcomes.items():
         # With no truth, methods are matched to the first one.
         own = index if outcome.scores else metrics.score(first.sources, outcome.sources).order[index]
-        samples, note = np.zeros(outcome.sources.shape[1]), "not found"
+        samples, note = np.zeros(outcome.sources.shape[1]), NO_OUTPUT
         if own >= 0:
             samples, note = _estimate(outcome, own, channels), score_note(outcome, own)
         tracks.append(
@@ -104,6 +106,8 @@ def estimate_tracks(
 
 def score_note(outcome: Outcome, index: int) -> str:
     """The score, or without ground truth the SDR that the result expects of itself, if it can tell."""
+    if outcome.order[index] < 0:
+        return NO_OUTPUT
     if outcome.scores:
         return decibels(outcome.scores.source_sir[index])
     expected = outcome.separation.expected_sdr[index]

@@ -22,10 +22,8 @@ def losses(diagnosis: Diagnosis) -> Figure:
     traces, start = [bar | reached], diagnosis.sdr
     for cause, loss in diagnosis.losses.items():
         marker = {"color": LOST[cause], "pattern": {"shape": "/", "solidity": 0.6}}
-        traces.append(
-            bar
-            | {"x": [loss], "base": [start], "name": f"Lost to the {cause}: {loss:.1f} dB", "marker": marker}
-        )
+        named = {"name": f"Lost to the {cause}: {loss:.1f} dB", "showlegend": bool(round(loss, 1))}
+        traces.append(bar | named | {"x": [loss], "base": [start], "marker": marker})
         start += loss
     baseline = {"x0": diagnosis.baseline, "x1": diagnosis.baseline, "y0": 0, "y1": 1, "yref": "paper"}
     above = {"y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
