@@ -27,6 +27,7 @@ IN_A_ROOM = {
 
 def open_the_room() -> None:
     state.load(FIRST_ROOM)
+    state.look({"kind": (), "desk": ()})
     st.session_state["tour"] = True
 
 

@@ -36,6 +36,9 @@ def given(settings: Settings) -> None:
     frame.downloads(files | ({} if scene.mixing is None else {"matrix.csv": format_matrix(scene.mixing)}))
     if scene.sources is not None:
         downloads.one_by_one("original", scene.names, scene.sources, scene.sample_rate)
+
+
+def footer(settings: Settings) -> None:
     wanted = "the matrix" if settings.model == "panned" else "the delays"
     frame.footer(snippets.mix(settings), next_page=("detect", f"Next: find {wanted} from the channels alone"))
 
@@ -60,7 +63,8 @@ if kind == "recording":
     if settings.recording:
         with editors:
             own_audio.recording_controls(settings)
-        given(settings)
+            given(settings)
+        footer(settings)
 elif kind == "room":
     own_audio.uploaders(settings)
     with editors:
@@ -70,6 +74,7 @@ elif kind == "room":
             source_picker.sets(settings)
         room_editor.acoustics(settings)
     given(settings)
+    footer(settings)
     source_picker.credits()
     with outputs:
         room_editor.separated(settings)
@@ -79,4 +84,5 @@ else:
         source_picker.lists(settings)
         matrix_editor.show(settings)
     given(settings)
+    footer(settings)
     source_picker.credits()

@@ -14,6 +14,7 @@ from ubss_core.studio import snippets
 settings = frame.header("Separate the sources, then mix them your way")
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     controls.model()
+    controls.count()
     with st.container(width=170):
         controls.method()
     with st.container(width=240 if settings.kind == "matrix" else 140):

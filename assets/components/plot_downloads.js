@@ -18,15 +18,14 @@ async function savePicture(element) {
   const template = structuredClone(layout.template);
   template.layout.font.size = layout.scene ? 24 : 18;
   template.layout.title.font.size = template.layout.font.size + 2;
-  const margin = { ...layout.margin, t: 2.5 * template.layout.font.size };
+  const margin = { ...layout.margin, l: 20, t: 2.5 * template.layout.font.size };
   const figure = { data: layout.scene ? data.map(thicker) : data, layout: { ...layout, template, margin, paper_bgcolor: paper } };
   save(await window.Plotly.toImage(figure, options), `${element.dataset.key}.${options.format}`);
 }
 
-/** Dots and lines keep their size in pixels, so they would be lost in the larger picture. */
+/** Lines keep their width in pixels, so they would be lost in the larger picture. */
 function thicker(trace) {
-  const doubled = (part, name) => part && { ...part, ...(typeof part[name] === "number" && { [name]: 2 * part[name] }) };
-  return { ...trace, marker: doubled(trace.marker, "size"), line: doubled(trace.line, "width") };
+  return trace.line?.width ? { ...trace, line: { ...trace.line, width: 2 * trace.line.width } } : trace;
 }
 
 const isList = (values) => Array.isArray(values) || ArrayBuffer.isView(values);

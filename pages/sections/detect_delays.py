@@ -73,6 +73,7 @@ def _clouds(settings: Settings, scene: Scene) -> None:
         if scene.room:
             with st.container(width="content"):
                 room_editor.directional_switch()
+        controls.count()
     points, epsilon = detection.detect(settings, state.uploads()), settings.epsilon
     axes = list(range(min(len(scene.mixtures), 3)))
     lines = scene.room.direct_sound().gains if scene.room else None

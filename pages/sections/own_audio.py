@@ -8,7 +8,6 @@ from pages.ui import belongings, controls, frame, state
 from pages.ui.component import mount
 from pages.ui.text import for_markdown
 from pages.ui.uploader import uploader
-from pages.ui.widgets import mirror
 from ubss_core.base import limits
 from ubss_core.files import wav_bytes
 from ubss_core.mixing.fit import Fit
@@ -77,15 +76,7 @@ def recording_controls(settings: Settings) -> None:
     with length:
         length_slider(settings)
     with count:
-        mirror(
-            st.selectbox,
-            "count-recording",
-            "Sources",
-            settings.n_sources or 0,
-            lambda n: state.update(n_sources=n or None),
-            options=range(limits.MAX_SOURCES + 1),
-            format_func=lambda n: str(n or "Count them"),
-        )
+        controls.count()
     if fit := frame.scene(settings).fit:
         _verdict(settings, fit)
 
@@ -94,10 +85,9 @@ def _verdict(settings: Settings, fit: Fit) -> None:
     if fit.kind == "mono":
         st.error(for_markdown(fit.message))
         return
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        st.info(
-            f"{for_markdown(fit.message)} The pages separate it with `{settings.method}`.", width="stretch"
-        )
+    words, choice = st.columns([3, 1], gap="medium", vertical_alignment="center")
+    words.info(f"{for_markdown(fit.message)} The pages separate it with `{settings.method}`.")
+    with choice:
         controls.model()
 
 
@@ -154,7 +144,7 @@ def _start(settings: Settings, total: float) -> None:
 def _take_recording(files: list) -> None:
     changes = editing.with_recording(keep(Upload.of_recording(files)))
     state.load(state.settings().changed(**changes))
-    state.look({"kind": ()})
+    state.look({"kind": (), "desk": ()})
 
 
 def _take_sources(files: list) -> None:

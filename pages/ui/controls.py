@@ -9,6 +9,7 @@ import streamlit as st
 from pages.ui import state
 from pages.ui.text import for_markdown
 from pages.ui.widgets import Widget, mirror
+from ubss_core.base.limits import MAX_SOURCES
 from ubss_core.methods import MIXING_METHODS, SEPARATORS
 from ubss_core.scenes import suiting
 from ubss_core.scenes.arguments import needs_estimate, uses_true_matrix
@@ -118,6 +119,21 @@ def model() -> None:
             required=True,
             help="Microphones have a delay for each source. A pan-pot mix has one real matrix, as in the "
             "papers.",
+        )
+
+
+def count() -> None:
+    """Only a recording's count is unknown."""
+    if state.settings().recording:
+        mirror(
+            st.selectbox,
+            "count-recording",
+            "Sources",
+            state.settings().n_sources or 0,
+            lambda n: state.update(n_sources=n or None),
+            options=range(MAX_SOURCES + 1),
+            format_func=lambda n: str(n or "Count them"),
+            width=170,
         )
 
 

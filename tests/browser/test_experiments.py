@@ -38,6 +38,7 @@ def test_papers_opens_on_verdicts_runs_in_full_and_plays_the_rivals(visit, capsy
     expect(page.locator(".ubss-label")).to_have_text(["Channel 1", "True source", "ggd-map", "l1", "pinv"])
     assert settle(page).locator(".claims td").nth(1).inner_text() in shown_code(page, capsys)
     page.get_by_role("button", name="Run all 20 trials").click()
+    page.get_by_role("radiogroup", name="Source").locator("label").nth(1).click()  # it goes on regardless
     expect(page.get_by_text("Full run: 20 trials")).to_be_visible()
     assert table_from(settle(page), "This experiment's CSV")["trial"].nunique() == 20
 

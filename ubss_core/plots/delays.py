@@ -12,7 +12,6 @@ from ubss_core.plots.labels import for_plot
 from ubss_core.plots.views.delays import PairView
 from ubss_core.spatial.delayed import Delayed
 
-ACCENT = method_colour("onset-delays")
 LINE_POINTS = 600
 VOTE_CELLS = 160
 RING = {"symbol": "circle-open", "size": 17, "line": {"width": 3}}
@@ -24,7 +23,7 @@ def phases(
     """The phase between the two channels against frequency, with the line that each of `lines` draws."""
     points = view.rising if onsets_only else view.loud
     shades = np.zeros(len(points.hertz)) if points.owners is None else points.owners + 1
-    marker = owner_palette(ACCENT if points.owners is None else NEUTRAL) | {"color": shades.astype(np.uint8)}
+    marker = owner_palette(NEUTRAL) | {"color": shades.astype(np.uint8)}
     dots = {"x": points.hertz, "y": points.degrees, "mode": "markers", "name": "Points"}
     traces = [dots | {"marker": marker | {"size": 3.5}}]
     hertz, notes = np.linspace(0, view.top_hertz, LINE_POINTS), {}

@@ -19,7 +19,8 @@ def losses(diagnosis: Diagnosis) -> Figure:
     """One bar: the score that was reached, then what each cause costs, up to the best that could be."""
     bar = {"type": "bar", "orientation": "h", "y": [""], "hoverinfo": "name"}
     reached = {"x": [diagnosis.sdr], "name": f"Reached: {diagnosis.sdr:.1f} dB", "marker": {"color": REACHED}}
-    traces, start = [bar | reached], diagnosis.sdr
+    traces: list[Figure] = [bar | reached]
+    start = diagnosis.sdr
     for cause, loss in diagnosis.losses.items():
         marker = {"color": LOST[cause], "pattern": {"shape": "/", "solidity": 0.6}}
         named = {"name": f"Lost to the {cause}: {loss:.1f} dB", "showlegend": bool(round(loss, 1))}
