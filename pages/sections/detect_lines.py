@@ -32,6 +32,7 @@ def show(settings: Settings) -> None:
             controls.window_length()
         with st.popover("More", icon=":material/tune:"):
             controls.mixing_method()
+            controls.overlaps()
             axes = sections.chosen_axes(len(scene.mixtures))
             controls.domain()
             controls.window_shape()

@@ -150,6 +150,12 @@ def mixing_method(disabled: bool = False) -> None:
     )
 
 
+def overlaps() -> None:
+    if "overlaps" in MIXING_METHODS[state.settings().mixing_method].options:
+        tip = "Off, as in the paper, only the points that pass the test count."
+        bound(st.toggle, "overlaps", "Mend doubtful columns from overlapping points", help=tip)
+
+
 def true_matrix() -> None:
     settings = state.settings()
     if uses_true_matrix(settings.changed(true_matrix=True)):

@@ -86,6 +86,7 @@ class Settings(BaseModel):
     mixing_method: Key = "ssd"
     epsilon: float = Field(default=EPSILON, gt=0, le=10)
     loudest: float = Field(default=LOUDEST, gt=0, le=1)  # the share of TF points that is tested
+    overlaps: bool = False  # whether ssd may mend a doubtful column from points that failed its test
 
     # The separator
     method: Key = "ggd-mmse"
