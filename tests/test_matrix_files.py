@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from hypothesis import example, given, settings
@@ -108,6 +110,11 @@ def test_labels_never_change_the_matrix(seed, mark, row_label, heading, title):
         ("[1 0; 0 1; 1 1]'", "transposed or scaled"),
         ("0.5 * [1 0 1; 0 1 1]", "transposed or scaled"),
         ("1.0e-03 *\n\n 1 0 1\n 0 1 1", "transposed or scaled"),
+        ("[[0.9, 0.6], [0.3, 0.7, [0.5, 0.1]]", "pair up"),
+        ("[0.9, 0.6], [0.3, 0.7], [0.5, 0.1]]", "pair up"),
+        ("[0.9 0.6; 0.3 0.7; %0.5 0.1]", "pair up"),
+        ('"L;0,9;0,6\nR;0,3;0,7\nC;0,5;0,1', "pair up"),
+        ("[" * 19_000, "No rows of numbers"),
         ("1,2\n" * 10_000, "at most"),
         (b"PK\3\4\x14\0\0\0", "plain text"),
         ("Ch 1\t0.9\t\t\t0.4\nCh 2\t0.3\t0.8\t0.6\t-0.2\nCh 3\t0.1\t0.5\t-0.7\t0.9", "Row 1, column 2"),
@@ -143,3 +150,22 @@ def test_any_text_gives_a_matrix_or_a_message(text):
     except InputError:
         return
     assert files.parse_matrix(files.format_matrix(matrix)).tolist() == matrix.tolist()
+
+
+@settings(max_examples=500)
+@given(
+    st.sampled_from(
+        [
+            "np.array([[0.9, 0.6, 0.2],\n [0.3, 0.7, -0.9],\n [0.5, 0.1, 0.4]])",
+            "[0.9 0.6 0.2; 0.3 0.7 -0.9; 0.5 0.1 0.4]",
+            "0.9,0.6,0.2\n0.3,0.7,-0.9\n0.5,0.1,0.4",
+            "Mic;a;b;c\nL;0,9;0,6;0,2\nR;0,3;0,7;-0,9\nC;0,5;0,1;0,4",
+        ]
+    ),
+    st.integers(0, 70),
+    st.sampled_from(["", *'19,; \n[]()".-ex']),
+    st.booleans(),
+)
+def test_one_slip_of_the_finger_never_loses_a_row_or_a_column(text, place, typed, over):
+    with suppress(InputError):
+        assert files.parse_matrix(text[:place] + typed + text[place + over :]).shape == (3, 3)

@@ -22,7 +22,6 @@ from ubss_core.evaluation.runs import Job, Run
 from ubss_core.evaluation.systems import (
     DEFAULT,
     ORACLE,
-    YARDSTICKS,
     DoNothing,
     OtherSystem,
     Separating,
@@ -87,6 +86,7 @@ def evaluate(
         for method, own in zip(chosen, _options_for(chosen, estimator, options), strict=True)
     ]
     systems += [OtherSystem(name, root, cases == [folder]) for name, root in others.items()]
+    asked_for = [system.name for system in systems]
     if not any(method and method.row.name == ORACLE for method in chosen):
         systems.append(Separating(pack(SEPARATORS, ORACLE)[0]))
     systems.append(DoNothing())
@@ -98,7 +98,7 @@ def evaluate(
     planned = [Job(case, system, output, own_revision(), keep_audio) for case in cases for system in systems]
     travelling = [packed for packed in (*chosen, estimator) if packed]
     scores, runs = _run(planned, overwrite, travelling, jobs, progress)
-    if scores[~scores["method"].isin(YARDSTICKS)].empty and runs["error"].any():
+    if not scores["method"].isin(asked_for).any():
         raise InputError("\n".join(["Nothing could be scored.", *problems_in(runs)[:PROBLEMS_NAMED]]))
 
     conditions = _conditions(estimator, count_sources, true_matrix, options) if chosen else ""

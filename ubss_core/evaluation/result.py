@@ -57,6 +57,11 @@ class Evaluation:
             "Image criteria in dB: the mean of the cases' means, ± half its 95 % interval. Time is the "
             f"median for a case. {self.conditions} do-nothing splits the mix evenly; an oracle sees the "
             "true sources."
+            + "".join(
+                f" {name} failed on every case."
+                for name in self.runs["method"].unique()
+                if name not in self.summary.index
+            )
             + (" † Failed on some cases, so its means are not comparable with the others'." if fewer else "")
         )
 

@@ -10,7 +10,9 @@ from ubss_core.experiments.claims import Claim, by_method, holds, lead, listed
 from ubss_core.experiments.recordings import (
     OUR_INSTRUMENTS,
     OUR_SPEECH,
+    OUR_THRESHOLDS,
     SNRS_DB,
+    SSD_IN_NOISE,
     recordings,
 )
 from ubss_core.methods import SEPARATORS
@@ -42,6 +44,7 @@ def _trial(
     for matrix in matrices:
         for method in ["ggd-mmse", *RIVALS, "pinv"]:
             given, own = mixing if matrix == "true" else None, SEPARATORS[method].own_mixing
+            thresholds = SSD_IN_NOISE if snr_db is not None and own == "ssd" else {}
             found = separate(
                 mixtures,
                 CLIP_RATE,
@@ -51,6 +54,7 @@ def _trial(
                 method=method,
                 seed=seed,
                 inspect=False,
+                **thresholds,
             )
             scores, error = score(sources, found.sources), mixing_error(mixing, found.mixing)
             rows.append({"matrix": matrix, "method": method, "sir_db": scores.sir, "mixing_error": error})
@@ -135,8 +139,7 @@ FIG_12 = Experiment(
     "2009-fig12",
     "Does the posterior mean lead until noise takes over?",
     "Fig. 11's set-up on speech, with white noise 5 to 35 dB below each channel.",
-    f"{OUR_SPEECH} {ONE_MATRIX} SSD keeps its defaults at every SNR: ε = 0.01 and the loudest 20% of "
-    "points. pinv is our addition.",
+    f"{OUR_SPEECH} {ONE_MATRIX} {OUR_THRESHOLDS} pinv is our addition.",
     _fig_12_trial,
     _fig_12_claims,
     _fig_12_figures,

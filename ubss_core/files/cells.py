@@ -14,7 +14,9 @@ NUMBER = re.compile(rf"(?P<top>[+-]?{DECIMAL})( ?/ ?(?P<bottom>{DECIMAL}))?", re
 LONGEST_NUMBER = 60  # characters; a float has 17 digits
 COMMENT = re.compile(r"\s*(%|#(?![,;\t]|N/A|[A-Z/0]+[!?]|#+[,;\t]))")  # but not a spreadsheet's #DIV/0!
 RULED_LINE = re.compile(r"[\s|:+]*[-=]{3}[-=\s|:+]*|```\w*\s*")  # or Markdown's fence
-BRACKETS = re.compile(r"\[[\s\[]*[-+−.]*\d.*\]", re.DOTALL)
+BRACKETS = re.compile(r"(\[\s*){1,3}[-+−.]*\d.*\]", re.DOTALL)
+INNER_ROW = re.compile(r"\[([^\[\]]*)\]")
+UNPAIRED = "The matrix's brackets or quotes don't pair up, so a row could be lost. Mend them."
 SCALED = "The matrix is transposed or scaled by code. Paste just its numbers."
 
 
@@ -43,7 +45,7 @@ def from_code(lines: list[str]) -> Table | None:
     if any(line.rstrip().endswith("*") and is_number(line.rstrip()[:-1]) for line in lines):
         raise InputError(SCALED, "matrix")  # MATLAB prints a common factor above the numbers
     text = "\n".join(lines)
-    if not (brackets := BRACKETS.search(text)):
+    if not (brackets := BRACKETS.search(text, 0, text.rfind("]") + 1)):
         return None
     before, after = text[: brackets.start()], text[brackets.end() :]
     if before.rstrip().endswith(("*", "-")) or re.match(r"\s*\)?\.?('|T\b|[*/])", after):
@@ -51,8 +53,12 @@ def from_code(lines: list[str]) -> Table | None:
     has_second_row = re.search(r"[;\n]|\]\s*,?\s*\[", brackets[0])
     if not has_second_row or re.search(r"\n\W*\d", after):  # the brackets are part of a title
         return None
-    inside = re.sub(r"\.\.\..*\n|[%#].*", " ", brackets[0])[1:-1]  # without continuations and comments
-    rows = re.findall(r"\[([^\[\]]*)\]", inside) or re.split(r"[;\n]", inside)
+    bare = re.sub(r"\.\.\..*\n|[%#].*", " ", brackets[0]).rstrip()  # without continuations and comments
+    inside = bare[1:-1]
+    rows = INNER_ROW.findall(inside)
+    if not bare.endswith("]") or (rows and INNER_ROW.sub("", inside).strip(",; \t\n")):
+        raise InputError(UNPAIRED, "matrix")
+    rows = rows or re.split(r"[;\n]", inside)
     return [re.split(r"\s*,\s*|\s+", row.strip().removesuffix(",").strip()) for row in rows if row.strip()]
 
 
@@ -69,7 +75,11 @@ def from_spreadsheet(lines: list[str]) -> Table:
 
 
 def _split(lines: list[str], mark: str) -> Table:
-    rows = (next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in lines)
+    rows = [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in lines]
+    for line, row in zip(lines, rows, strict=True):
+        # A quote that is never closed takes the rest of its line into one cell, which would pass for a title.
+        if line.count('"') % 2 and any(map(is_number, row[-1].split(mark)[1:])):
+            raise InputError(UNPAIRED, "matrix")
     return [[cell.strip() for cell in row] for row in rows]
 
 

@@ -1,18 +1,22 @@
 """Single-source detection (2009, section IV), made safe for any matrix.
 
-Two departures from the paper: each point is divided by its strongest channel, which is never near zero,
-and columns are density peaks of sign-free directions, which stray points can't drag as they do a mean.
+Three departures from the paper. Each point is divided by its strongest channel, which is never near zero.
+Columns are density peaks of sign-free directions, which stray points can't drag as they do a mean. And where
+a peak is doubtful, the points that failed the test get a say too (`overlaps`).
 """
 
 from dataclasses import replace
 
 import numpy as np
 
+from ubss_core.base.arrays import Array
 from ubss_core.base.defaults import EPSILON, LOUDEST
+from ubss_core.base.progress import no_progress
 from ubss_core.mixing.base import MixingEstimate, Observation
+from ubss_core.mixing.overlaps import POINTS, mended
 from ubss_core.mixing.peaks import MAX_VOTES, Peaks, find_peaks
-from ubss_core.mixing.points import VOTES_IN_ALL, Votes, block_count, energy, patches_of
-from ubss_core.mixing.single_source import picked_blocks, scarcity_warnings
+from ubss_core.mixing.points import VOTES_IN_ALL, Votes, at_most, block_count, energy, patches_of, unit_blocks
+from ubss_core.mixing.single_source import candidates_of, picked_blocks, scarcity_warnings
 from ubss_core.signals.directions import unit_columns
 
 WIDEST = 0.3  # radians
@@ -35,6 +39,8 @@ def estimate(
         parts.append(votes.thinned(min(MAX_VOTES, VOTES_IN_ALL // block_count(observation)), rng))
         passed += len(votes)
     peaks = _clearest(Votes.joined(parts), observation.n_sources, rng)
+    if peaks.doubtful and len(observation.mixtures) > 2 and len(peaks.sureness) > 2:
+        peaks = replace(peaks, directions=mended(peaks.directions, _loud(observation, loudest, rng), rng))
     warnings = scarcity_warnings(passed, len(peaks.sureness))
     if peaks.doubtful:
         warnings += (
@@ -42,6 +48,15 @@ def estimate(
             "columns, so the matrix may be wrong. Check the number of sources, try another ε or local-pca.",
         )
     return MixingEstimate(peaks.directions, warnings, peaks)
+
+
+def _loud(observation: Observation, loudest: float, rng: np.random.Generator) -> Array:
+    """Some of the points that were tested, (m, N)."""
+    parts = []
+    for block in unit_blocks(replace(observation, progress=no_progress)):
+        points = candidates_of(block, observation, loudest, "strongest").points
+        parts.append(points[:, at_most(points.shape[1], POINTS, rng)])
+    return np.hstack(parts)
 
 
 def _clearest(votes: Votes, n_sources: int | None, rng: np.random.Generator) -> Peaks:
