@@ -99,6 +99,16 @@ def fig_11_ceiling() -> Rows:
         yield {"case": group} | {name: sir("ggd-mmse", **options) - rival for name, options in runs.items()}
 
 
+def fig_12_without_the_wider_epsilon() -> Rows:
+    sources = recordings("speech")[1]
+    for rng in draws(10):
+        mixtures = ubss.mix(sources, rng.permutation(EQ_29, axis=1), snr_db=5, seed=int(rng.integers(2**31)))
+        found = ubss.separate(
+            mixtures, CLIP_RATE, 4, method="ggd-mmse", mixing_method="ssd", overlaps=False, inspect=False
+        )
+        yield {"case": "5 dB SNR", "SIR": ubss.score(sources, found.sources).sir}
+
+
 def table_2_from_the_true_matrix() -> Rows:
     """Eq. 19 exactly as printed, at a rate of 0.05, with the right exponents."""
     for rng in draws(3):
@@ -134,6 +144,7 @@ PROBES: tuple[Callable[[], Rows], ...] = (
     fig_8_stray_points,
     matrix_error_by_geometry,
     fig_11_ceiling,
+    fig_12_without_the_wider_epsilon,
     table_2_from_the_true_matrix,
     fig_3_by_batches,
 )

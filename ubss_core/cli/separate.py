@@ -135,7 +135,7 @@ def _separate(
     """One recording. Returns whether it was separated."""
     from ubss_core import files, pipeline
     from ubss_core.files.audio import excerpt
-    from ubss_core.files.results import RESULT_FILES, write_results
+    from ubss_core.files.results import AUDIBLE_DB, RESULT_FILES, write_results
 
     options = {name: value for name, value in given.items() if value is not None}
     with files.new_folder(output, RESULT_FILES, overwrite=overwrite, inputs=[*mix, matrix, scene]) as scratch:
@@ -151,15 +151,25 @@ def _separate(
         with progress_bar(f"{label}Separating") as progress:
             result = pipeline.separate(mixtures, rate, progress=progress, **options, **known)
         about = {"inputs": [path.name for path in mix], "start": start, "options": options}
-        write_results(scratch, result, rate, stems=stems, **about, seconds=round(perf_counter() - began, 2))
+        took = round(perf_counter() - began, 2)
+        report = write_results(scratch, result, rate, stems=stems, **about, seconds=took)
     for warning in result.warnings:
         warn(label + warning)
     if not result.separated:
         click.echo(f"{label}NOT SEPARATED: for the reason above, don't trust the files in {output}.")
         return False
     sources = "1 source" if len(result.parts) == 1 else f"{len(result.parts)} sources"
-    kind = KINDS[result.spatial.kind]
+    kind = "a wide mix" if result.fit and result.fit.kind == "wide" else KINDS[result.spatial.kind]
     click.echo(f"{label}Wrote {sources} to {output}, by {result.method}, taking this for {kind}.")
+    if None not in report["expected_sdr"]:
+        each = zip(report["sources"], report["expected_sdr"], strict=True)
+        figures = ", ".join(f"{name} {sdr:z.0f} dB" for name, sdr in each)
+        click.echo(f"{label}Expected SDR, judged without the truth: {figures}.")
+    if report["residual_db"] > AUDIBLE_DB:
+        click.echo(
+            f"{label}residual.wav has what no source was given, such as noise: "
+            f"{report['residual_db']:z.0f} dB against the sources."
+        )
     return True
 
 

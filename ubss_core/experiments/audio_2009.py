@@ -131,8 +131,7 @@ FIG_11 = Experiment(
     conditions=tuple(FIG_11_LEADS),
     cause=(
         "With the true matrix, subspace is within about 2 dB of ggd-mmse on every set, even if ggd-mmse is "
-        "told the true β and σ². A large lead appears only where the rival's matrix estimate is poor. On "
-        "dense music SSD finds too few single-source points."
+        "told the true β and σ². A large lead appears only where the rival's matrix estimate is poor."
     ),
 )
 FIG_12 = Experiment(
@@ -149,7 +148,7 @@ FIG_12 = Experiment(
     conditions=SNRS_DB,
     quick_conditions=(5, 15, 25, 35),
     cause=(
-        "The lead over subspace is small, so one trial in which SSD misses a column is enough to reverse a "
-        "mean."
+        "mask wins in heavy noise only if SSD's matrix fails there, as the paper says it did, and as ours "
+        "does with the ε for clean mixes. With the wider ε of Fig. 10 ours holds at 5 dB."
     ),
 )

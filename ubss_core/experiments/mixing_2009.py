@@ -38,7 +38,8 @@ CLOUD_POINTS = 1500
 PROPOSED = {"ssd": "SSD (our ssd)", "ssd-ratio": "SSD (as printed)"}
 RIVALS = ["direction-kmeans", "ratio-histogram"]
 TWO_FORMS = (
-    "ssd-ratio is the algorithm as printed; ssd divides by the strongest channel and finds density peaks."
+    "ssd-ratio is the algorithm as printed; ssd divides by the strongest channel, finds density peaks, and "
+    "checks doubtful ones against the points where two sources sound."
 )
 
 
@@ -214,8 +215,8 @@ FIG_10 = Experiment(
     conditions=SNRS_DB,
     quick_conditions=(5, 10, 15, 25, 35),
     cause=(
-        "The means are set by a few matrices with two close columns, which a wide ε merges; the medians of "
-        "ssd and ratio-histogram are alike. At low SNR direction-kmeans fails first. The printed form also "
-        "has Fig. 9's weakness."
+        "From 15 dB up, ssd loses no column and has by far the lowest mean. At 10 dB it loses one for 3 "
+        "matrices in 50, and ratio-histogram's mean is lower. At low SNR direction-kmeans fails first. The "
+        "printed form has Fig. 9's weakness."
     ),
 )

@@ -24,9 +24,12 @@ BLURS = (0.0, 0.04, 0.12)  # radians
 
 
 def estimate(
-    observation: Observation, *, epsilon: float = EPSILON, loudest: float = LOUDEST
+    observation: Observation, *, epsilon: float = EPSILON, loudest: float = LOUDEST, overlaps: bool = True
 ) -> MixingEstimate:
-    """epsilon: the largest imaginary part that passes. loudest: the share of TF points that is tested."""
+    """epsilon: the largest imaginary part that passes. loudest: the share of TF points that is tested.
+
+    overlaps: False leaves every column to the points that passed, as the paper does.
+    """
     rng, stft, rate = np.random.default_rng(observation.seed), observation.stft, observation.sample_rate
     parts, passed = [], 0
     for number, picked in enumerate(picked_blocks(observation, epsilon, loudest, "strongest")):
@@ -39,7 +42,7 @@ def estimate(
         parts.append(votes.thinned(min(MAX_VOTES, VOTES_IN_ALL // block_count(observation)), rng))
         passed += len(votes)
     peaks = _clearest(Votes.joined(parts), observation.n_sources, rng)
-    if peaks.doubtful and len(observation.mixtures) > 2 and len(peaks.sureness) > 2:
+    if overlaps and peaks.doubtful and len(observation.mixtures) > 2 and len(peaks.sureness) > 2:
         peaks = replace(peaks, directions=mended(peaks.directions, _loud(observation, loudest, rng), rng))
     warnings = scarcity_warnings(passed, len(peaks.sureness))
     if peaks.doubtful:

@@ -9,6 +9,7 @@ import numpy as np
 from ubss_core import metrics
 from ubss_core.base.arrays import Array
 from ubss_core.base.defaults import PAPER_RATE
+from ubss_core.files.results import AUDIBLE_DB, residual_decibels
 from ubss_core.image_criteria import CRITERIA, image_scores
 from ubss_core.plots.colours import COLOURS, NEUTRAL
 from ubss_core.plots.players import audio_html, playable, spectrograms_html
@@ -16,7 +17,6 @@ from ubss_core.separation import Separation
 
 MAX_SECONDS = 30
 MAX_SAMPLES = 1 << 21  # over all players: a notebook stores them, at about 3 bytes for each stereo pair
-AUDIBLE_RESIDUAL = 1e-4  # of the recording's energy
 CELL = "padding:.15rem .6rem;vertical-align:middle;white-space:nowrap"
 
 
@@ -31,6 +31,10 @@ class Display:
 def show(result: Separation, references: Any = None) -> Display:
     """What a result shows of itself, with scores against true sources (M, n) or images (M, m, n)."""
     columns, notes, summary = _scores(result, result.references if references is None else references)
+    expected = ""
+    if not np.isnan(result.expected_sdr).all():
+        columns = {"Expected SDR": result.expected_sdr} | columns
+        expected = " The expected SDR is judged without the truth."
     count, (n_channels, n_samples) = len(result.parts), result.residual.shape
     rate = result.sample_rate or PAPER_RATE
     shown = min(n_samples, MAX_SECONDS * rate, MAX_SAMPLES // (count + 1))
@@ -38,9 +42,7 @@ def show(result: Separation, references: Any = None) -> Display:
     residual = result.residual[:, :shown]
     sounds = [residual + np.sum(images, axis=0), *images]
     labels = [("Recording", NEUTRAL), *((f"Source {i + 1}{notes[i]}", COLOURS[i]) for i in range(count))]
-    if np.sum(np.square(residual, dtype=float)) > AUDIBLE_RESIDUAL * np.sum(
-        np.square(sounds[0], dtype=float)
-    ):
+    if residual_decibels(result) > AUDIBLE_DB:
         sounds.append(residual)
         labels.append(("Residual", NEUTRAL))
 
@@ -62,8 +64,8 @@ def show(result: Separation, references: Any = None) -> Display:
         f"<div><p><b>{count} source{'s' * (count > 1)} by <code>{escape(result.method)}</code></b>, from "
         f"{n_channels} channels, {extent}. {summary}</p>{warnings}"
         f"<table>{_row('th', ['', *columns, '', ''])}{''.join(rows)}</table>"
-        f"<p><small>Scores are in dB. All players share one gain, and all pictures one scale.{excerpt}"
-        "</small></p></div>"
+        f"<p><small>{'Scores are in dB.' if columns else ''}{expected} All players share one gain, and all "
+        f"pictures one scale.{excerpt}</small></p></div>"
     )
 
 
