@@ -17,7 +17,8 @@ def traces(page, key):
 
 
 def table_from(page, button):
-    return pd.read_csv(download(page, page.get_by_role("button", name=button)).path())
+    own = page.get_by_test_id("stDownloadButton").get_by_role("button", name=button)  # a plot has one too
+    return pd.read_csv(download(page, own).path())
 
 
 def printed(page):
