@@ -125,9 +125,9 @@ def test_verdicts_follow_the_measurements(results, name, proposed, column, worse
 def test_a_quick_form_shows_the_full_runs_verdict_on_each_claim(results):
     for result in results.values():
         assert [claim.paper for claim in result.full_claims] == [claim.paper for claim in result.claims]
-    quick = results["2009-fig12"]
-    assert quick.full_claims[0].verdict == "not reproduced"
-    assert quick.full_claims[0].ours in claims_html(quick)
+    quick = results["2009-fig10"]
+    assert quick.full_claims[2].verdict == "reproduced" != quick.claims[2].verdict
+    assert quick.full_claims[2].ours in claims_html(quick)
     assert "Why a claim fails in the full run" in quick.notes
 
 
