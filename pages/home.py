@@ -84,6 +84,6 @@ with st.container(horizontal=True):
     )
     st.page_link("pages/lessons.py", label="Break it, and learn why", icon=":material/school:")
 st.caption(
-    "The three stages are those of S. Kim and C. D. Yoo, “Underdetermined Blind Source Separation Based on "
-    "Subspace Representation”, IEEE Transactions on Signal Processing 57(7), 2009."
+    "For a pan-pot mix, the stages are those of S. Kim and C. D. Yoo, “Underdetermined Blind Source "
+    "Separation Based on Subspace Representation”, IEEE Transactions on Signal Processing 57(7), 2009."
 )

@@ -12,7 +12,7 @@ from ubss_core.scenes.runs import source_names
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.suiting import with_model
 from ubss_core.spatial.delayed import Delayed
-from ubss_core.studio import learning, snippets
+from ubss_core.studio import learning, snippets, stages
 from ubss_core.studio.visit import Shown
 
 TITLE = "In each frequency bin, the sources form clusters"
@@ -34,7 +34,7 @@ def show(shared: Settings) -> None:
     with choice:
         controls.bins()
     st.markdown(WORDS[settings.bins])
-    scene = frame.scene(settings)
+    scene = stages.scene_in_step(settings, state.uploads())
     with frame.working("Clustering…") as progress:
         watched = learning.clustering_steps(settings, state.uploads(), progress)
     steps, unit = [each.step for each in watched.rounds], "Pass" if settings.bins == "repaired" else "Round"

@@ -9,7 +9,7 @@ from ubss_core.plots import whitening as figures
 from ubss_core.scenes import resizing
 from ubss_core.scenes.arguments import scene_key
 from ubss_core.scenes.settings import Settings
-from ubss_core.studio import learning, snippets
+from ubss_core.studio import learning, snippets, stages
 from ubss_core.studio.cache import remember
 from ubss_core.studio.visit import Shown
 
@@ -20,7 +20,10 @@ TWO_BY_TWO = [[1, 0.1], [1, 0.8]]  # it takes both a clear stretch and a clear t
 def show(shared: Settings) -> None:
     settings = shared.changed(method="fastica")
     state.declare(Shown(settings))
-    scene, unmixing = frame.scene(settings), learning.unmixing(settings, state.uploads())
+    scene, unmixing = (
+        stages.scene_in_step(settings, state.uploads()),
+        learning.unmixing(settings, state.uploads()),
+    )
     _advice(settings, len(scene.mixtures))
     control, button, score = st.columns([3, 1, 1], gap="large", vertical_alignment="center")
     best = round(unmixing.best_degrees)
@@ -28,7 +31,7 @@ def show(shared: Settings) -> None:
         degrees = view.slider("turn", "Turn by", 0, int(unmixing.degrees[-1]), best, format="%d°")
     button.button("FastICA's angle", on_click=state.look, args=({"turn": ()},), disabled=degrees == best)
     exact = unmixing.best_degrees if degrees == best else degrees
-    identity = (scene_key(settings), settings.count, exact)
+    identity = (scene_key(settings), settings.model, settings.count, exact)
     step = remember(("turned", identity), lambda: unmixing.step(scene, exact))
     stepping.show_score(score, step, scene)
 

@@ -9,7 +9,7 @@ from ubss_core.plots.steps import changes, scores
 from ubss_core.scenes.arguments import model_key
 from ubss_core.scenes.runs import source_names
 from ubss_core.scenes.settings import BEST_FOR_MODEL, Settings
-from ubss_core.studio import learning, snippets
+from ubss_core.studio import learning, snippets, stages
 from ubss_core.studio.visit import Shown
 
 TITLE = "A small network mends the filter, stage by stage"
@@ -24,7 +24,7 @@ def show(shared: Settings) -> None:
         return
     settings = shared.changed(method=BEST_FOR_MODEL[shared.model]["method"])
     state.declare(Shown(settings))
-    scene = frame.scene(settings)
+    scene = stages.scene_in_step(settings, state.uploads())
     with frame.working(f"Running {settings.method}…") as progress:
         steps = learning.network_steps(settings, state.uploads(), progress)
     if not steps:

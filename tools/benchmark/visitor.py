@@ -41,16 +41,15 @@ class Visitor:
         """Drag a select slider through these positions; the time is from the last one."""
         slider = self.widget(key)
         states = [{"id": slider.id, "string_array_value": {"data": [slider.options[i]]}} for i in positions]
-        return self._in_a_row(states, pause=0.05)
+        return self._in_a_row(states, 0.05)
 
     def drag(self, key: str, *moves: dict[str, Any]) -> float:
         """End these drags on the floor plan, as fast as a hand can; the time is from the last one."""
-        trigger = _make_trigger_id(self.widget(key).id, "events")
-        events = [
-            [{"event": "moved", "value": move | {"ticket": ticket}}] for ticket, move in enumerate(moves, 1)
-        ]
+        own = {"id": self.widget(key).id, "json_value": "{}"}
+        trigger = _make_trigger_id(own["id"], "events")
+        events = [[{"event": "moved", "value": move | {"ticket": n}}] for n, move in enumerate(moves, 1)]
         return self._in_a_row(
-            [{"id": trigger, "json_trigger_value": json.dumps(e)} for e in events], pause=0.4
+            [{"id": trigger, "json_trigger_value": json.dumps(e)} for e in events], 0.4, own
         )
 
     def arrival(self, key: str) -> float:
@@ -98,11 +97,12 @@ class Visitor:
             if getattr(e, "id", "").endswith(f"-{name}") or getattr(e, "label", "") == name
         )
 
-    def _in_a_row(self, states: list[dict[str, Any]], pause: float) -> float:
+    def _in_a_row(self, states: list[dict[str, Any]], pause: float, *others: dict[str, Any]) -> float:
+        """One run for each of `states`, `pause` seconds apart. Each also gets the `others`."""
         for state in states[:-1]:
-            self._send(state)
+            self._send(state, *others)
             self._read(seconds=pause)
-        return self._run(states[-1])
+        return self._run(states[-1], *others)
 
     def _run(self, *states: dict[str, Any]) -> float:
         self._send(*states)

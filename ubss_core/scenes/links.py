@@ -53,6 +53,8 @@ def from_query(query: Mapping[str, str]) -> Settings:
         else:
             values[name] = text.split(",") if name in LISTS else text
     if room := {name.removeprefix(ROOM): values.pop(name) for name in texts if name.startswith(ROOM)}:
+        if "room" in values:
+            raise InputError("room: a link gives a room by its fields, such as room.size.", "room")
         values["room"] = room
     return _checked(values, version)
 
