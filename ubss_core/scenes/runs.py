@@ -5,6 +5,7 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from ubss_core import metrics, pipeline
 from ubss_core.base.arrays import Array
@@ -200,13 +201,16 @@ def as_heard(scene: Scene, found: Images, scores: metrics.Scores | None, source:
 
 
 def _room_scores(truth: Array, found: Array) -> metrics.Scores:
-    """Image SDR with no rescaling, and its mean. `matched` is in each source's loudest channel."""
-    order = metrics.score(truth.reshape(len(truth), -1), found.reshape(len(found), -1)).order
-    paired = np.array([found[output] if output >= 0 else np.zeros_like(found[0]) for output in order])
+    """As `sdr_of_images`, with its pairing kept. `matched` is in each source's loudest channel."""
+    n_found = len(found)
+    found = np.pad(found, [(0, max(len(truth) - n_found, 0)), (0, 0), (0, 0)])  # silence for those left over
     energies = np.sum(truth**2, axis=2)
-    sdr = metrics.decibels(energies.sum(axis=1), np.sum((truth - paired) ** 2, axis=(1, 2)))
-    matched = paired[np.arange(len(truth)), energies.argmax(axis=1)]
-    return metrics.Scores(order, matched, float(np.nanmean(sdr)), sdr)
+    energy = energies.sum(axis=1, keepdims=True)
+    errors = energy - 2 * np.tensordot(truth, found, ((1, 2), (1, 2))) + np.sum(found**2, axis=(1, 2))
+    pairs = metrics.decibels(energy, errors)
+    sources, outputs = linear_sum_assignment(np.nan_to_num(pairs), maximize=True)
+    sdr, matched = pairs[sources, outputs], found[outputs, energies.argmax(axis=1)]
+    return metrics.Scores(np.where(outputs < n_found, outputs, -1), matched, float(np.nanmean(sdr)), sdr)
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:
