@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import replace
 from functools import partial
+from html import escape
 from threading import Event
 
 import numpy as np
@@ -127,7 +128,7 @@ def test_a_quick_form_shows_the_full_runs_verdict_on_each_claim(results):
         assert [claim.paper for claim in result.full_claims] == [claim.paper for claim in result.claims]
     quick = results["2009-fig10"]
     assert quick.full_claims[2].verdict == "reproduced" != quick.claims[2].verdict
-    assert quick.full_claims[2].ours in claims_html(quick)
+    assert escape(quick.full_claims[2].ours) in claims_html(quick)
     assert "Why a claim fails in the full run" in quick.notes
 
 

@@ -18,6 +18,8 @@ CRASH = "Its process died, by a crash in compiled code or for lack of memory. If
 
 # joblib warns when a run is stopped early, which here is a feature.
 warnings.filterwarnings("ignore", r"\d+ tasks (have been|which were)", UserWarning, "joblib")
+# And when it replaces a process whose memory has grown, as with a long recording. No task is lost.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning, "joblib")
 
 
 def in_parallel(
