@@ -104,7 +104,8 @@ def test_em_is_drawn_as_it_runs_from_the_visitors_start(visit):
 
 
 def test_compare_says_whom_a_warning_is_about_and_its_remedy_works(visit):
-    page = visit(f"/compare{BRIEF}&own_matrices=true&compared=l1,mask,pinv")
+    starved = "sources=sounds/bell,sounds/car,sounds/airplane,sounds/train&epsilon=0.003"
+    page = visit(f"/compare{BRIEF}&{starved}&own_matrices=true&compared=l1,mask,pinv")
     warning = page.get_by_test_id("stAlertContentWarning")
     expect(warning).to_contain_text("l1, pinv used the matrix from ssd")
     press(page, "Give every method the matrix from local-pca")

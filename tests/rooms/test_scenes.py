@@ -82,6 +82,12 @@ def test_found_delays_follow_their_sources_wherever_those_stand():
     np.testing.assert_allclose(found.delays, runs.working_matrix(scene, None).delays, atol=3e-5)
 
 
+def test_crossed_microphones_sources_are_ordered_by_their_gains():
+    room = LAYOUTS["crossed"].room(3)
+    gains = room.direct_sound().gains
+    np.testing.assert_allclose(room.in_order(ubss.Delayed(gains[:, [2, 0, 1]], 0 * gains)).gains, gains)
+
+
 def test_a_matrix_forced_on_a_room_fails_and_says_so():
     forced = stages.run(ROOM.changed(mixing_method="local-pca", method="l1"))
     assert "pan-pot" in forced.warnings[0]

@@ -12,7 +12,7 @@ from ubss_core.base import limits
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_sample_rate, as_signals
 from ubss_core.base.errors import InputError
-from ubss_core.signals.directions import unit_columns
+from ubss_core.signals.directions import angles, unit_columns
 from ubss_core.spatial.delayed import Delayed
 
 SPEED_OF_SOUND = 343.0  # m/s, as pyroomacoustics has it
@@ -22,6 +22,7 @@ NEAREST_SOURCE, NEAREST_MICROPHONE = 0.1, 0.001  # metres from a microphone
 ROUNDING = 1e-9  # metres
 PATTERN = 0.7  # a directional microphone's gain is this + (1 − this) × cos(angle): a wide cardioid
 LEAD_SAMPLES = 40  # a response starts this early, to hold the first half of its fractional-delay filter
+SECONDS_A_DEGREE = 1e-6  # so little that gains decide an order only where delays can't, as when crossed
 KEPT_RESPONSES = 32  # of single sources, so that moving one leaves the others' as they are
 
 Side = Annotated[float, Field(ge=1, le=50)]
@@ -122,8 +123,9 @@ class Room(BaseModel):
 
     def in_order(self, found: Delayed) -> Delayed:
         """An estimate with as many sources, renumbered as the true ones whose delays are nearest."""
-        gaps = np.linalg.norm(self.delays(self.sources)[:, :, None] - found.delays[:, None], axis=0)
-        order = linear_sum_assignment(gaps)[1]
+        truth = self.direct_sound()
+        gaps = np.linalg.norm(truth.delays[:, :, None] - found.delays[:, None], axis=0)
+        order = linear_sum_assignment(gaps + SECONDS_A_DEGREE * angles(truth.gains, found.gains))[1]
         return Delayed(found.gains[:, order], found.delays[:, order])
 
     def responses(self, sample_rate: int) -> Array:
