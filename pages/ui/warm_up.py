@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 from threading import Thread
 
+from ubss_core.methods import SEPARATORS
 from ubss_core.plots import spectrogram
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.suiting import compared_runs
@@ -27,11 +28,12 @@ def _work() -> None:
     spectrogram.mel_bands(stages.build_scene(settings).sample_rate)
     detection.error_curve(settings, NO_UPLOADS)
     stages.run(learning.from_far(settings, NO_UPLOADS))
-    stages.run(editing.FIRST_ROOM)
     import_module("scipy.stats")
     import_module("pyarrow").table(import_module("pandas").DataFrame({"": ["the first table is slow"]}))
     for run in (settings, *compared_runs(settings).values()):
-        stages.bss_scores(run, stages.run(run))
-    stages.diagnose(settings)
+        if not SEPARATORS[run.method].function:  # a user's own code runs only when it is asked for
+            stages.bss_scores(run, stages.run(run))
     for scene in next(iter(LESSONS.values())).scenes.values():
         stages.run(scene)
+    stages.run(editing.FIRST_ROOM)
+    stages.diagnose(settings)
