@@ -25,8 +25,8 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: .3rem .8rem; text-align: right; white-space: nowrap; }
 th:first-child, td:first-child { padding-left: 0; text-align: left; }
 td { border-top: 1px solid #8884; }
-.players th, .players td { padding: .3rem .6rem .3rem 0; text-align: left; }
-.players audio { margin-right: .1rem; vertical-align: middle; }
+.players th, .players td { padding: .3rem .4rem .3rem 0; text-align: left; }
+.players audio { margin-right: .25rem; vertical-align: middle; }
 """
 ONE_AT_A_TIME = """<script>document.addEventListener("play", ({target}) => {
   for (const other of document.querySelectorAll("audio")) if (other !== target) other.pause();

@@ -25,7 +25,7 @@ def audio_html(sound: Array, sample_rate: int, label: str) -> str:
     """A player for one of `playable`'s sounds. FLAC, because a lossy codec would add artefacts of its own."""
     soundfile.write(file := BytesIO(), sound.T, sample_rate, "PCM_16", format="FLAC")
     return (
-        f'<audio controls preload="metadata" aria-label="{escape(label)}" style="width:13rem;height:2rem" '
+        f'<audio controls preload="metadata" aria-label="{escape(label)}" style="width:13.5rem;height:2rem" '
         f'src="data:audio/flac;base64,{b64encode(file.getvalue()).decode()}"></audio>'
     )
 
