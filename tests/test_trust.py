@@ -55,6 +55,12 @@ def test_the_expected_sdr_ignores_the_level_and_is_nan_without_a_network():
     assert np.isnan(ubss.separate(mixtures, RATE, 3, method="l1").expected_sdr).all()
 
 
+def test_an_output_that_holds_no_source_is_named():
+    mixtures, _ = scene(panned(15, 75), 30)
+    result = ubss.separate(mixtures, RATE, mixing=panned(15, 45, 75))
+    assert result.warnings == ("Source 2 is expected to be no better than an even split of the recording.",)
+
+
 @pytest.mark.parametrize(
     "inspected", [np.s_[:], np.s_[RATE : 3 * RATE]], ids=["whole", "too short to be seen wide"]
 )

@@ -47,7 +47,7 @@ def judged(parts: Images, residual: Array, sample_rate: int | None, method: str)
     if method in CALIBRATED and sample_rate:
         predicted = load_regression(f"{method}-sdr").predict(measures(images, rest, sample_rate))
         expected = predicted.clip(LOWEST_DB, HIGHEST_DB)
-    return Quality(expected, even_split, float(energies.sum() / _energies(images.sum(axis=0)[None])[0]))
+    return Quality(expected, even_split, float(np.sum(images**2) / _energies(images.sum(axis=0)[None])[0]))
 
 
 def excerpts(parts: Images, residual: Array, sample_rate: int) -> tuple[Array, Array]:

@@ -32,7 +32,7 @@ ROOM_SHAPES = {
 }
 ROOM_SECONDS = {3: 0.2, 5: 0.35, 8: 0.3, 12: 0.15}
 WRONG_COUNT, NOISY, PRODUCED = 0.08, 0.25, 0.12  # shares of the recordings
-PENALTY = 60.0
+PENALTY = 15.0
 
 Recording = tuple[Array, Array]  # mixtures (m, n) and true images (M, m, n)
 
