@@ -58,7 +58,9 @@ def test_the_expected_sdr_ignores_the_level_and_is_nan_without_a_network():
 def test_an_output_that_holds_no_source_is_named():
     mixtures, _ = scene(panned(15, 75), 30)
     result = ubss.separate(mixtures, RATE, mixing=panned(15, 45, 75))
-    assert result.warnings == ("Source 2 is expected to be no better than an even split of the recording.",)
+    assert result.warnings == (
+        "Source 2 is expected to be no better than an even split of the recording, or silence.",
+    )
 
 
 @pytest.mark.parametrize(
@@ -102,7 +104,7 @@ def test_a_recording_too_short_to_tell_says_so():
         ),
         (
             lambda: scene(EQ_29, group="music"),
-            {"mixing_method": "ssd", "epsilon": 0.03, "n_sources": 4, "method": "l1"},
+            {"mixing_method": "ssd", "epsilon": 0.03, "overlaps": False, "n_sources": 4, "method": "l1"},
             "local-pca",
             {"n_sources": 4, "method": "l1"},
         ),

@@ -47,10 +47,11 @@ def doubts(fit: Fit | None, estimate: MixingEstimate | None, *, panned: bool = T
 
 def quality_doubts(quality: Quality) -> tuple[str, ...]:
     found = []
-    poor = [str(number) for number in np.flatnonzero(quality.expected_sdr <= quality.even_split_sdr) + 1]
+    doing_nothing = np.maximum(quality.even_split_sdr, 0)  # silence scores 0 dB
+    poor = [str(number) for number in np.flatnonzero(quality.expected_sdr <= doing_nothing) + 1]
     if poor and len(quality.expected_sdr) > 1:
         subject = f"Source {poor[0]} is" if len(poor) == 1 else f"Sources {', '.join(poor)} are"
-        found.append(f"{subject} expected to be no better than an even split of the recording.")
+        found.append(f"{subject} expected to be no better than an even split of the recording, or silence.")
     if quality.energy_ratio > CANCELLING:
         found.append(
             f"The outputs partly cancel each other: they hold {quality.energy_ratio:.1f} times the energy of "

@@ -43,11 +43,16 @@ function template(element, { colours, legendBeside }) {
 const UPRIGHT = { up: { x: 0, y: 0, z: 1 }, center: { x: 0, y: 0, z: 0 } };
 const RADIANS_A_PIXEL = 0.01; // a swipe across a phone is about half a turn
 
+// Plotly compares the buttons' functions too, and rebuilds the plot if any is new. Two such rebuilds at once undo
+// each other for ever, which freezes the tab. So a plot keeps its configuration while it stays flat or solid.
 function config(element, layout) {
-  const camera = layout.scene?.camera && structuredClone(layout.scene.camera);
-  const click = () => window.Plotly.relayout(element, { "scene.camera": { ...UPRIGHT, ...structuredClone(camera) } });
-  const reset = camera ? { name: "reset", title: "Reset the view", icon: window.Plotly.Icons.home, click } : "resetScale2d";
-  return { responsive: true, displaylogo: false, showSendToCloud: false, scrollZoom: false, modeBarButtons: [[reset, ...downloadButtons(element, layout)]] };
+  element.firstCamera = structuredClone(layout.scene?.camera);
+  const kind = layout.scene ? "solid" : "flat";
+  const click = () => window.Plotly.relayout(element, { "scene.camera": { ...UPRIGHT, ...structuredClone(element.firstCamera) } });
+  const reset = element.firstCamera ? { name: "reset", title: "Reset the view", icon: window.Plotly.Icons.home, click } : "resetScale2d";
+  const modeBarButtons = [[reset, ...downloadButtons(element, layout)]];
+  element.configs ??= {};
+  return (element.configs[kind] ??= { responsive: true, displaylogo: false, showSendToCloud: false, scrollZoom: false, modeBarButtons });
 }
 
 // Plotly would take the wheel and every touch for itself, and the page could not be scrolled past a plot.
@@ -108,7 +113,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     leaveScrollingToThePage(element);
   }
   element.style.height = `${data.height}px`;
-  loadPlotly().then(async (Plotly) => {
+  // One drawing at a time, and in order.
+  element.drawn = Promise.allSettled([element.drawn]).then(loadPlotly).then(async (Plotly) => {
     if (!element.isConnected) return; // the page was left while Plotly loaded, so it has no style to read
     const { data: traces, layout = {} } = JSON.parse(data.figure);
     if (layout.margin?.t < TOOLBAR_PIXELS) layout.margin.t = TOOLBAR_PIXELS;

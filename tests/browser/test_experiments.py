@@ -106,3 +106,13 @@ def test_the_report_draws_every_figure_and_asks_no_host(browser, tmp_path):
         expect(page.locator(".plot-container")).to_have_count(sum(len(result.figures) for result in results))
         expect(page.locator(".claims .own b")).to_have_text([c.verdict for r in results for c in r.claims])
     assert not faults
+
+
+def test_a_new_figure_never_rebuilds_its_plot(visit):
+    """Two rebuilds at once would set each other off for ever."""
+    count_builds = """new MutationObserver(changes => changes.forEach(({ target, addedNodes }) => {
+        if (target.matches?.('.ubss-plot')) target.builds = (target.builds ?? 0) + addedNodes.length;
+    })).observe(document, { childList: true, subtree: true })"""
+    page = visit("/explore?seconds=2.5", script=count_builds)
+    expect(page.get_by_role("button", name="Stop")).to_have_count(0)
+    assert settle(page).evaluate("document.querySelector('.ubss-plot').builds") == 1

@@ -101,7 +101,12 @@ def estimated(
     # Samples that aren't sparse show no peaks, but with a channel for each source, independence is enough.
     if chosen_for_user and request.domain == "time" and fastica.suits_better(observation, found):
         estimator, found = MIXING_METHODS["fastica"], fastica.estimate(observation)
-    if found.warnings and panned and not (estimator.function or estimator.counts):
+    if (
+        found.warnings
+        and panned
+        and request.domain == "stft"
+        and not (estimator.function or estimator.counts)
+    ):
         found = _with_second_opinion(found, observation)
     return replace(found, mixing=_lifted(found.mixing, channels), method=estimator.name)
 

@@ -41,7 +41,10 @@ class WienerFilter:
         if noise is None:
             return cls(mixing, variances / scale + VARIANCE_RANGE)
         scale += np.trace(noise)
-        return cls(mixing, variances / scale + VARIANCE_RANGE, noise / scale)
+        noise = noise / scale
+        for channel in range(len(noise)):  # there may be an axis that no column reaches
+            noise[channel, channel] += VARIANCE_RANGE
+        return cls(mixing, variances / scale + VARIANCE_RANGE, noise)
 
     @cached_property
     def _precision(self) -> Array:
