@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
@@ -119,15 +120,16 @@ def _page(path: Path, n_sources: int) -> Iterator[Timer]:
         visitor.choose("count-recording", str(n_sources))
         visitor.open("separate")
 
-        def timer(name: str) -> Measure:
-            for key, choice in zip(("setting-method", "setting-mixing_method"), _methods(name), strict=True):
+        @cache  # the page keeps its result, so the same two methods can't be run again
+        def timer(*methods: str) -> Measure:
+            for key, choice in zip(("setting-method", "setting-mixing_method"), methods, strict=True):
                 with suppress(ubss.InputError):  # the last estimator's refusal is still on the page
                     visitor.choose(key, choice)
             visitor.open("separate")
             with watching(server.pid) as megabytes:
                 return visitor.press_and_wait("Separate the whole file", "Stop"), max(megabytes)
 
-        yield timer
+        yield lambda name: timer(*_methods(name))
 
 
 INTERFACES = {"library": _library, "command": _command_line, "page": _page}

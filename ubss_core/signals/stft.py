@@ -12,7 +12,9 @@ from ubss_core.base.arrays import Array
 from ubss_core.base.defaults import PAPER_WINDOW_MS
 from ubss_core.base.errors import InputError
 
-WINDOWS = ("hann", "hamming", "blackman")
+# NumPy's, since scipy.signal takes half a second to import
+WINDOW_FUNCTIONS = {"hann": np.hanning, "hamming": np.hamming, "blackman": np.blackman}
+WINDOWS = tuple(WINDOW_FUNCTIONS)
 OVERLAPS = (0.5, 0.75)
 
 
@@ -94,14 +96,15 @@ class SineStft(Stft):
 
     @property
     def taper(self) -> Array:
-        return _scaled_window("cosine", self.size, periodic=False)  # SciPy's name for it
+        return _scaled_window("sine", self.size)
 
 
 @lru_cache(64)
-def _scaled_window(name: str, size: int, periodic: bool = True) -> Array:
-    from scipy.signal import get_window  # half a second, so it waits until it is needed
-
-    taper = get_window(name, size, periodic)
+def _scaled_window(name: str, size: int) -> Array:
+    if name == "sine":
+        taper = np.sin(np.pi * (np.arange(size) + 0.5) / size)
+    else:
+        taper = WINDOW_FUNCTIONS[name](size + 1)[:-1]  # periodic
     taper *= np.sqrt(2 / np.sum(taper**2))
     taper.flags.writeable = False  # it is shared
     return taper
