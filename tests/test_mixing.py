@@ -92,7 +92,7 @@ def test_local_pca_counts_close_stereo_sources_despite(hardship):
     assert error(matrix, *HARDSHIPS[hardship](matrix, voices(3))) < 2.2e-4
 
 
-@pytest.mark.parametrize(("n_channels", "n_sources"), [(2, 2), (4, 2), (4, 7), (8, 8)])
+@pytest.mark.parametrize(("n_channels", "n_sources"), [(2, 2), (3, 2), (4, 2), (4, 7), (8, 8)])
 def test_local_pca_counts_in_any_shape(n_channels, n_sources):
     matrix = random_matrix(n_channels, n_sources, np.random.default_rng(0), min_degrees=15)
     assert error(matrix, ubss.mix(ubss.load_sources(CLIPS[2:][:n_sources]), matrix, snr_db=30)) < 2.2e-4

@@ -23,6 +23,7 @@ from ubss_core.signals.stft import SineStft
 ODDS = "column-odds"  # fitted by python -m tools.training.count_columns
 PLAUSIBLE, MOST_CONTENDERS = 0.2, 12  # standard errors; enough to notice that there are too many sources
 SUSPICION = 2.0  # log odds against a peak that the votes alone don't bear out, such as one unison's
+BLEND_DEGREES = 3.0  # how far noise moves a blend off its plane
 HOPELESS = -3.0  # log odds. Such a candidate only takes points away from the others.
 HEARINGS = 3
 WINDOW_MS, TOP_HZ = 64, 8000
@@ -67,9 +68,19 @@ def auditioned(modes: Peaks, observation: Observation) -> tuple[Peaks, Array]:
     if len(peaks.sureness) == 1:
         return peaks, np.empty(0)
     odds = log_odds(Hearing.of(observation), peaks) - SUSPICION * (peaks.sureness < SURE)
+    odds -= 2 * SUSPICION * _blends(peaks)
     sureness = np.where(odds > 0, peaks.sureness.clip(SURE), peaks.sureness.clip(max=SURE / 2))
     order = np.argsort(-odds, kind="stable")
     return replace(peaks, sureness=sureness)[order], odds[order]
+
+
+def _blends(peaks: Peaks) -> Array:
+    """Which unsure peaks lie among the sure ones' blends, though a source had room to lie outside: (K,)."""
+    sure = peaks.sureness >= SURE
+    if not 1 < sure.sum() < len(peaks.directions):
+        return np.zeros(len(sure), bool)
+    inside = np.linalg.qr(peaks.directions[:, sure]).Q.T @ peaks.directions
+    return ~sure & (np.linalg.norm(inside, axis=0) > np.cos(np.radians(BLEND_DEGREES)))
 
 
 def log_odds(hearing: Hearing, peaks: Peaks) -> Array:
