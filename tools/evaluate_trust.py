@@ -13,8 +13,8 @@ from tools.tables import print_table
 from tools.training import corpus, hard_mixes
 from ubss_core.base.arrays import Array
 from ubss_core.base.paths import APP_ROOT
-from ubss_core.quality import CALIBRATED, HIGHEST_DB, LOWEST_DB
 from ubss_core.scenes.sources import CLIP_RATE, SETS
+from ubss_core.trust.quality import CALIBRATED, HIGHEST_DB, LOWEST_DB
 
 COUNTED_MIXES = 400
 NOISY_SCENES = {"42° and 48°, 20 dB SNR": ((42, 48), 20), "15°, 45° and 75°, 10 dB SNR": ((15, 45, 75), 10)}

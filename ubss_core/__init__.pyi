@@ -1,7 +1,6 @@
 from . import listening as listening
 from . import plots as plots
 from .base.errors import InputError as InputError
-from .diagnosis import diagnose as diagnose
 from .evaluation.evaluating import evaluate as evaluate
 from .evaluation.result import Evaluation as Evaluation
 from .experiments.papers import EXPERIMENTS as EXPERIMENTS
@@ -25,6 +24,7 @@ from .metrics import sir as sir
 from .mixing.base import MixingEstimate as MixingEstimate
 from .pipeline import estimate_mixing as estimate_mixing
 from .pipeline import separate as separate
+from .pipeline.diagnosis import diagnose as diagnose
 from .plots.notebook import show as show
 from .plugins.loading import load_plugin as load_plugin
 from .plugins.naming import estimator as estimator

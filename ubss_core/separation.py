@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.errors import InputError
-from ubss_core.doubts import doubts, misfit, quality_doubts
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.mixing.fit import Fit
-from ubss_core.quality import Quality, judged
 from ubss_core.spatial.images import DenseImages, Images
 from ubss_core.spatial.models import SpatialModel
 from ubss_core.spatial.panned import Panned
+from ubss_core.trust.doubts import doubts, misfit, quality_doubts
+from ubss_core.trust.quality import Quality, judged
 
 NOTICEABLE_SECONDS = 0.005
 

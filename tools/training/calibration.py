@@ -13,12 +13,13 @@ from tools.training import corpus, hard_mixes, regression, room_validation
 from tools.training.examples import Corpus, draw_sources, pick
 from tools.training.hard_mixes import RATE
 from tools.training.rooms import draw_studio, in_random_room
-from ubss_core import quality, separate
+from ubss_core import separate
 from ubss_core.base.arrays import Array
 from ubss_core.base.regression import load_regression
 from ubss_core.scenes.scene import add_noise
 from ubss_core.separation import Separation
 from ubss_core.separators.room.band import Band
+from ubss_core.trust import quality
 
 RECORDINGS = {"wiener-net": (600, 120), "room-net": (260, 50)}  # to fit on, and held out
 ROOM_SHAPES = {

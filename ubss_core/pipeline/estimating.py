@@ -12,7 +12,6 @@ from ubss_core.base.defaults import PAPER_RATE, PAPER_WINDOW_MS
 from ubss_core.base.errors import InputError
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.base.threads import one_blas_thread
-from ubss_core.doubts import doubts
 from ubss_core.methods import (
     BEST_MIXING_METHOD,
     BEST_ROOM_MIXING_METHOD,
@@ -31,6 +30,7 @@ from ubss_core.plugins.running import run_own_estimator
 from ubss_core.signals.channels import Channels
 from ubss_core.signals.directions import angles, in_standard_form, unit_columns
 from ubss_core.spatial.delayed import Delayed
+from ubss_core.trust.doubts import doubts
 
 AGREEING_DEGREES = 1.5  # a column that is off by less costs little
 

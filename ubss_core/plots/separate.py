@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ubss_core.base.arrays import Array
-from ubss_core.diagnosis import Diagnosis
+from ubss_core.pipeline.diagnosis import Diagnosis
 from ubss_core.plots.colours import COLOURS, NEUTRAL
 from ubss_core.plots.figures import Figure, axis, figure
 from ubss_core.plots.labels import for_plot

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ubss_core.base.progress import Progress, no_progress
-from ubss_core.diagnosis import Change, Diagnosis, diagnose
 from ubss_core.methods import BEST_ROOM_MIXING_METHOD
+from ubss_core.pipeline.diagnosis import Change, Diagnosis, diagnose
 from ubss_core.scenes.arguments import blind_arguments, separator_arguments, uses_true_matrix
 from ubss_core.scenes.runs import Outcome, working_matrix
 from ubss_core.scenes.settings import Settings

@@ -11,7 +11,6 @@ from ubss_core import metrics, pipeline
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_mixtures
 from ubss_core.base.progress import Progress, no_progress
-from ubss_core.doubts import doubts
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.mixing.fit import check_fit
 from ubss_core.pipeline.request import aligned, checked
@@ -32,6 +31,7 @@ from ubss_core.separation import Separation
 from ubss_core.spatial.delayed import Delayed
 from ubss_core.spatial.images import Images
 from ubss_core.spatial.panned import Panned
+from ubss_core.trust.doubts import doubts
 
 MATRIX_IN_A_ROOM = (
     "This method takes the room for a pan-pot mix, with one real matrix for all frequencies. Delays and "

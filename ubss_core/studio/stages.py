@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 from ubss_core import metrics
 from ubss_core.base.progress import Progress, no_progress, part_of
-from ubss_core.diagnosis import Diagnosis
 from ubss_core.experiments.sweeps import Figures, figures_of
 from ubss_core.image_criteria import ImageScores, image_scores
 from ubss_core.mixing.base import MixingEstimate
+from ubss_core.pipeline.diagnosis import Diagnosis
 from ubss_core.scenes import runs
 from ubss_core.scenes.arguments import estimate_key, needs_estimate, run_key, scene_key, uses_true_matrix
 from ubss_core.scenes.diagnosing import diagnosed

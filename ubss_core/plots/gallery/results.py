@@ -10,7 +10,7 @@ from plotly.graph_objects import Figure
 
 from ubss_core.base.checks import as_sample_rate, as_signals
 from ubss_core.base.errors import InputError
-from ubss_core.diagnosis import Diagnosis
+from ubss_core.pipeline.diagnosis import Diagnosis
 from ubss_core.plots import compare, figures, separate
 from ubss_core.plots.colours import COLOURS
 from ubss_core.plots.gallery.common import Subject, as_plotly, opened

@@ -5,7 +5,7 @@ import numpy as np
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.mixing.cancellation import TOO_MUCH
 from ubss_core.mixing.fit import Fit
-from ubss_core.quality import Quality
+from ubss_core.trust.quality import Quality
 
 CANCELLING = TOO_MUCH + 0.1  # a quick separation let this one pass, and the full one may differ a little
 

@@ -1,0 +1,1 @@
+"""What a result can say of itself, without the truth."""
