@@ -17,13 +17,13 @@ from ubss_core.scenes.layouts import LAYOUTS
 from ubss_core.scenes.runs import source_names, working_matrix
 from ubss_core.scenes.scene import Scene
 from ubss_core.scenes.settings import Settings
-from ubss_core.scenes.suiting import with_model
+from ubss_core.scenes.suiting import under_delays
 from ubss_core.spatial.delayed import Delayed
 from ubss_core.studio import detection, snippets, stages
 
 
 def show(shared: Settings) -> None:
-    settings = shared if shared.model == Delayed.kind else shared.changed(**with_model(Delayed.kind))
+    settings = under_delays(shared)
     scene, uploads = frame.scene(settings), state.uploads()
     _clouds(settings, scene)
 

@@ -10,8 +10,7 @@ from ubss_core.plots.steps import scores
 from ubss_core.scenes.arguments import model_key
 from ubss_core.scenes.runs import source_names
 from ubss_core.scenes.settings import Settings
-from ubss_core.scenes.suiting import with_model
-from ubss_core.spatial.delayed import Delayed
+from ubss_core.scenes.suiting import under_delays
 from ubss_core.studio import learning, snippets, stages
 from ubss_core.studio.visit import Shown
 
@@ -27,7 +26,7 @@ WORDS = {
 
 
 def show(shared: Settings) -> None:
-    settings = shared if shared.model == Delayed.kind else shared.changed(**with_model(Delayed.kind))
+    settings = under_delays(shared)
     settings = settings.changed(method="cacgmm")
     state.declare(Shown(settings))
     choice, rounds = st.columns([3, 5], gap="medium", vertical_alignment="center")

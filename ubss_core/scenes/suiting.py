@@ -68,6 +68,11 @@ def with_model(model: str) -> Changes:
     return BEST_FOR_MODEL[model] | {"domain": "stft", "per_band": False}
 
 
+def under_delays(settings: Settings) -> Settings:
+    """For a view that only microphones have. Methods that already use delays are kept."""
+    return settings if settings.model == Delayed.kind else settings.changed(**with_model(Delayed.kind))
+
+
 def with_method(settings: Settings, name: str) -> Changes:
     """This separator, with another estimator if the present one gives a model that it can't take."""
     method = look_up(SEPARATORS, name)
