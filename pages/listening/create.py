@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -46,6 +47,8 @@ class Part:
 
 def show(store: Store) -> None:
     n_before = len(manage.created())
+    # A button is true for one run, which any other click cuts short. So its order stands until it is met.
+    order = f"create-order-{n_before}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.link_button("Try a ready-made test", READY_MADE_PATH, icon=":material/headphones:")
         st.markdown("Or make your own below. A class takes it on their own phones, from a QR code.")
@@ -62,17 +65,27 @@ def show(store: Store) -> None:
         try:
             parts = _scenes(kind) if origin == "From scenes" else _files(kind)
             if parts is None:
+                st.session_state.pop(order, None)
                 st.caption("Give each excerpt a reference and at least one system's output.")
                 return
             systems = [names for part in parts for names in part.systems]
             n_trials = stimuli.check_plan(kind, systems, repeats, against_reference)
             with st.container(horizontal=True, vertical_alignment="center"):
                 # A new key after each test, so that a late second click finds no button.
-                wanted = st.button("Create the test", f"create-after-{n_before}", type="primary")
+                st.button(
+                    "Create the test",
+                    f"create-after-{n_before}",
+                    type="primary",
+                    on_click=st.session_state.setdefault,
+                    args=(order, None),
+                )
                 st.caption(f"Trials: {n_trials}. {_advice(kind, n_trials, repeats)}")
-            if wanted:
-                manage.create(store, n_before, *_build(title, kind, parts, repeats, against_reference))
+            if order in st.session_state:
+                if st.session_state[order] is None:  # the form as it stood at the click
+                    st.session_state[order] = partial(_build, title, kind, parts, repeats, against_reference)
+                manage.create(store, n_before, *st.session_state[order]())
         except InputError as error:
+            st.session_state.pop(order, None)
             manage.complain(error)
 
 

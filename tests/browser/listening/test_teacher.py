@@ -45,6 +45,17 @@ def test_the_form_outlasts_other_views_and_pages_and_makes_one_aligned_test(visi
     assert (excerpt.systems, excerpt.n_samples) == ({"renamed", "late"}, 48_000 - 4800)
 
 
+def test_another_click_while_the_stimuli_are_made_does_not_lose_the_test(visit, store):
+    teacher = visit("/listening-test?snr_db=33")
+    type_into(teacher, "Title", "Interrupted")
+    press(teacher, "Create the test")
+    invitation = teacher.get_by_role("heading", name="/t/")
+    expect(teacher.get_by_text("Making the stimuli…").or_(invitation).first).to_be_visible()
+    teacher.keyboard.press("r")  # Streamlit's key for a new run
+    expect(invitation).to_be_visible()
+    assert [test.design.title for test in store.tests()].count("Interrupted") == 1
+
+
 def test_a_second_click_on_close_changes_nothing_and_a_projector_never_shows_another_test(visit, store, code):
     other, shown = code, store.create(*built("quality", 2))
     teacher = view(visit("/listening-test"), "Invite")
