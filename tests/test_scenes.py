@@ -1,133 +1,19 @@
-"""Settings, links, scene files, edits, the cache and the code that pages show."""
+"""Edits to a scene, the cache and the code that pages show."""
 
-import json
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
-from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import ubss_core as ubss
+from tests.test_links import BRIEF, EDITED, ROOM, through_link
 from ubss_core import InputError, Settings
-from ubss_core.scenes import links, resizing
-from ubss_core.scenes.layouts import LAYOUTS
+from ubss_core.scenes import resizing
 from ubss_core.scenes.uploads import Upload
 from ubss_core.studio import cache, editing, learning, snippets, stages
-
-STORED = Path(__file__).parent / "stored"
-BRIEF = Settings().changed(seconds=1.5)
-EDITED = BRIEF.changed(
-    sources=["sounds/bell", "synthetic/sparse", "speech/male_italian"],
-    matrix=[[1 / 3, 0, -0.5], [0.5, 1, 1e-5]],
-    snr_db=40,
-    seed=7,
-    epsilon=0.03,
-    window_ms=64,
-    beta_init=[-0.5, 2, 9],
-    variance_init=[1, 0.1, 3],
-    per_band=True,
-    compared=["l1"],
-)
-ROOM = EDITED.changed(room=LAYOUTS["spaced"].room(3))
-VERSION_1 = json.loads((STORED / "scenes-v1.json").read_text())  # as ubss 1.0.0 wrote them
-
-
-def through_link(chosen):
-    return links.from_query(dict(parse_qsl(urlsplit(links.to_link("http://localhost/mix", chosen)).query)))
-
-
-@pytest.mark.parametrize(
-    "chosen",
-    [
-        Settings(),
-        EDITED,
-        ROOM,
-        ROOM.changed(method="ggd-mmse", mixing_method="ssd"),
-        ROOM.changed(recording="upload/1"),
-        Settings().changed(recording="upload/1", method="ggd-mmse", mixing_method="ssd"),
-    ],
-)
-def test_links_and_files_carry_every_setting(chosen):
-    assert through_link(chosen) == links.from_json(links.to_json(chosen)) == chosen
-
-
-def test_version_1_still_opens_and_its_defaults_hold():
-    # Links leave the defaults out, so changing one would change what old links show.
-    assert links.read_scene(STORED / "default-scene-v1.json") == links.from_query({"v": "1"})
-    stored = links.from_query({"v": "1", "sources": "sounds/bell,sounds/car", "matrix": "1.0,0.5_0.0,-1.0"})
-    assert stored.matrix == ((1, 0.5), (0, -1))
-
-
-@pytest.mark.parametrize("stored", VERSION_1.values(), ids=VERSION_1)
-def test_version_1_keeps_its_meaning(stored):
-    linked = links.from_query(dict(parse_qsl(urlsplit(stored["link"]).query)))
-    assert linked == links.from_json(json.dumps(stored["file"])) == through_link(linked)
-    assert (
-        linked.model_dump(mode="json", include=set(stored["file"]["settings"])) == stored["file"]["settings"]
-    )
-
-
-def test_in_version_2_a_recording_that_names_no_method_gets_the_best():
-    assert links.from_query({"v": "2", "recording": "upload/1"}).method == "wiener-net"
-
-
-@pytest.mark.parametrize(
-    ("field", "text"),
-    [
-        ("epsilon", "0"),
-        ("epsilon", "nan"),
-        ("seconds", "1e9"),
-        ("n_iter", "99999999"),
-        ("window_ms", "1e12"),
-        ("matrix", "1,2_3"),
-        ("matrix", "1,x,1,1_0,1,2,3"),
-        ("matrix", "_".join(["1,2,3,4"] * 500)),
-        ("sources", ",".join(["sounds/bell"] * 9)),
-        ("sources", "../../secret,sounds/bell"),
-        ("method", "<b>"),
-        ("beta_init", "-1,0,0,0"),
-        ("epsilom", "1"),
-        ("self", "1"),
-        ("room", "1"),
-        ("mixing_method", "onset-delays"),
-        ("v", "3"),
-    ],
-)
-def test_a_broken_link_names_its_field(field, text):
-    with pytest.raises(InputError, match=f"^{field}:"):
-        links.from_query({field: text})
-
-
-@pytest.mark.parametrize(
-    "content",
-    [b"", b"\xff\xfe{", b"[" * 40_000, b"[]", b'{"format": "ubss-scene", "version": 2}', b" " * 10**6],
-)
-def test_a_broken_file_is_refused(content):
-    with pytest.raises(InputError):
-        links.from_json(content)
-
-
-FIELDS = st.sampled_from(list(Settings.model_fields))
-SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8)
-
-
-@settings(max_examples=300)
-@given(
-    st.dictionaries(FIELDS, st.text("0123456789,_.-etrue", max_size=12), max_size=2),
-    st.dictionaries(FIELDS | st.text(max_size=3), st.recursive(SCALARS, st.lists, max_leaves=8), max_size=2),
-)
-def test_any_link_or_file_gives_settings_that_travel_or_a_message(query, values):
-    document = json.dumps({"format": "ubss-scene", "version": 1, "settings": values})
-    for parse, given_text in (links.from_query, query), (links.from_json, document):
-        parsed = None
-        with suppress(InputError):
-            parsed = parse(given_text)
-        assert parsed is None or through_link(parsed) == parsed
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(2, 8)), max_size=5))

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from ubss_core.base.errors import InputError
+from ubss_core.scenes.checked import as_label
 from ubss_core.scenes.settings import FIRST_METHODS, PAPER_METHODS, Settings
 
 VERSION = 2
@@ -47,7 +48,7 @@ def from_query(query: Mapping[str, str]) -> Settings:
     values: dict[str, Any] = {}
     for name, text in texts.items():
         if len(text) > MAX_BYTES:
-            raise InputError(f"{name[:40]}: the value is too long. Copy the link again.", name)
+            raise InputError(f"{as_label(name)}: the value is too long. Copy the link again.", name)
         if name in TABLES:
             values[name] = [row.split(",") for row in text.split("_")]
         else:
@@ -74,12 +75,18 @@ def from_json(content: bytes | str) -> Settings:
     if len(content) > MAX_BYTES:
         raise InputError(f"This is too large for a scene file: the limit is {MAX_BYTES} bytes.")
     try:
-        document = json.loads(content)
+        document = json.loads(content, object_pairs_hook=_each_once)
+    except InputError:
+        raise
     except (ValueError, RecursionError) as error:
         raise InputError(f"The scene file is not valid JSON ({error}). Save it again from the app.") from None
     if not isinstance(document, dict) or document.get("format") != "ubss-scene":
         raise InputError('format: a scene file has "format": "ubss-scene". Save one from the app.', "format")
-    version = _version(document.get("version"), "version")
+    if "version" not in document:
+        raise InputError(f'version: this scene file has none. Add "version": {VERSION}.', "version")
+    version = _version(document["version"], "version")
+    if strays := document.keys() & Settings.model_fields:
+        raise InputError(f'{min(strays)}: this would be ignored. Move it inside "settings".', min(strays))
     if not isinstance(values := document.get("settings"), dict):
         raise InputError("settings: a scene file keeps its settings in this object.", "settings")
     return _checked(values, version)
@@ -88,6 +95,16 @@ def from_json(content: bytes | str) -> Settings:
 def read_scene(path: Path | str) -> Settings:
     with Path(path).open("rb") as file:
         return from_json(file.read(MAX_BYTES + 1))
+
+
+def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would let the last one win, and so undo a line that was added above it."""
+    members = {}
+    for name, value in pairs:
+        if name in members:
+            raise InputError(f"{as_label(name)}: this is given twice. Remove one.", name)
+        members[name] = value
+    return members
 
 
 def _from_version_1(values: dict[str, Any]) -> dict[str, Any]:
@@ -101,8 +118,8 @@ def _checked(values: dict[str, Any], version: int) -> Settings:
     try:
         return Settings().changed(**values)
     except InputError as error:
-        named = str(error).startswith(f"{(error.field or '')[:40]}:")
-        raise InputError(str(error) if named else f"{error.field}: {error}", error.field) from None
+        label = f"{as_label(error.field or '')}: "
+        raise InputError(label + str(error).removeprefix(label), error.field) from None
 
 
 def _version(given: object, field: str) -> int:
@@ -110,7 +127,7 @@ def _version(given: object, field: str) -> int:
         if str(given).removesuffix(".0") == str(version):
             return version
     raise InputError(
-        f"{field}: this ubss reads formats 1 to {VERSION}, not {str(given)[:20]}. Use a newer ubss.", field
+        f"{field}: this ubss reads formats 1 to {VERSION}, not {as_label(str(given))}. Use a newer ubss.", field
     )
 
 

@@ -5,13 +5,14 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 from scipy.optimize import linear_sum_assignment
 
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_sample_rate, as_signals
 from ubss_core.base.errors import InputError
+from ubss_core.scenes.checked import Checked
 from ubss_core.signals.directions import angles, unit_columns
 from ubss_core.spatial.delayed import Delayed
 
@@ -29,24 +30,14 @@ Side = Annotated[float, Field(ge=1, le=50)]
 Place = tuple[float, float, float]
 
 
-class Room(BaseModel):
+class Room(Checked):
     """Lengths are in metres, from one corner. Build one with `Room.of`, which raises `InputError`."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     size: tuple[Side, Side, Side]
     reverberation: float = Field(ge=0)  # seconds to fall by 60 dB, by Sabine's formula; 0 gives pure delays
     microphones: tuple[Place, ...] = Field(min_length=limits.MIN_CHANNELS, max_length=limits.MAX_CHANNELS)
     sources: tuple[Place, ...] = Field(min_length=1, max_length=limits.MAX_SOURCES)
     directional: bool = False  # each microphone then faces away from their centre, as crossed ones do
-
-    @classmethod
-    def of(cls, **fields: Any) -> "Room":
-        plain = {name: v.tolist() if isinstance(v, np.ndarray) else v for name, v in fields.items()}
-        try:
-            return cls.model_validate(plain)
-        except ValidationError as failure:
-            raise InputError.of_validation(failure) from None
 
     def changed(self, **changes: Any) -> "Room":
         return Room.of(**self.model_dump() | changes)

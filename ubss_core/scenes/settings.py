@@ -1,9 +1,10 @@
 """Everything that decides a run, as one immutable value: what pages edit, links carry and sweeps vary."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from ubss_core.base import limits
 from ubss_core.base.defaults import EM_ITERATIONS, EPSILON, LOUDEST, PAPER_WINDOW_MS
@@ -18,6 +19,7 @@ from ubss_core.methods import (
     look_up,
 )
 from ubss_core.nullspace.ggd import as_initial_values
+from ubss_core.scenes.checked import Checked
 from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.rooms import Room
 from ubss_core.scenes.scene import MAX_SNR_DB, MIN_SNR_DB
@@ -27,6 +29,7 @@ from ubss_core.spatial.delayed import Delayed
 from ubss_core.spatial.panned import Panned, as_matrix
 
 UPLOAD = "upload/"  # the key of a user's own audio is this, then a digest of it
+UPLOAD_KEY = re.compile(UPLOAD + r"[\w.-]+")
 MAX_ENTRY, MIN_COLUMN = 1e3, 1e-6
 
 Kind = Literal["matrix", "room", "recording"]
@@ -54,13 +57,11 @@ FIRST_METHODS: dict[Kind, dict[str, Any]] = {
 
 Key = Annotated[str, Field(max_length=80)]
 Cell = Annotated[float, Field(allow_inf_nan=True)]  # left to the checks below, which say which cell it is
-Row = Annotated[tuple[Cell, ...], Field(max_length=limits.MAX_SOURCES)]
+Row = Annotated[tuple[Cell, ...], Field(min_length=1, max_length=limits.MAX_SOURCES)]
 
 
-class Settings(BaseModel):
+class Settings(Checked):
     """Build one with `Settings().changed(epsilon=0.02)`, which raises `InputError` naming a bad field."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     # The scene
     sources: tuple[Key, ...] = Field(default=SETS["speech"][:4], min_length=2, max_length=limits.MAX_SOURCES)
@@ -68,9 +69,7 @@ class Settings(BaseModel):
     room: Room | None = None  # used in place of the matrix
     snr_db: float | None = Field(default=None, ge=MIN_SNR_DB, le=MAX_SNR_DB)
     recording: Key | None = None  # a finished mixture, used in place of the four fields above
-    n_sources: int | None = Field(
-        default=None, ge=1, le=limits.MAX_SOURCES
-    )  # in `recording`; None counts them
+    n_sources: int | None = Field(default=None, ge=1, le=limits.MAX_SOURCES)  # in `recording`; None counts
     start: float = Field(default=0.0, ge=0, le=limits.MAX_MINUTES * 60)
     seconds: float = Field(default=CLIP_SECONDS, ge=0.05, le=limits.MAX_EXCERPT_SECONDS)
     seed: int = Field(default=0, ge=0, lt=2**31)
@@ -105,9 +104,9 @@ class Settings(BaseModel):
     @model_validator(mode="after")
     def _check(self) -> Self:
         for key in self.sources:
-            if key not in BUILT_IN and not key.startswith(UPLOAD):
+            if key not in BUILT_IN and not UPLOAD_KEY.fullmatch(key):
                 raise InputError(f"There is no source {key!r}. Pick one from the list.", "sources")
-        if self.recording is not None and not self.recording.startswith(UPLOAD):
+        if self.recording is not None and not UPLOAD_KEY.fullmatch(self.recording):
             raise InputError("The recording must be an uploaded file.", "recording")
         if self.room:
             self.room.check_sources(len(self.sources))
@@ -162,25 +161,19 @@ class Settings(BaseModel):
         return (self.recording,) if self.recording else self.sources
 
     def changed(self, /, **changes: Any) -> "Settings":
-        """A checked copy with these fields changed. Arrays are welcome where tuples are stored.
+        """A checked copy with these fields changed.
 
         Another kind of scene starts with its own methods, unless these changes name some.
         """
-        plain = {
-            name: np.asarray(v).tolist() if isinstance(v, np.ndarray) else v for name, v in changes.items()
-        }
-        if plain.keys() & {"sources", "recording", "n_sources"}:  # initial values belong to their sources
-            plain = {"beta_init": None, "variance_init": None} | plain
-        kind = _kind(plain.get("room", self.room), plain.get("recording", self.recording))
+        if changes.keys() & {"sources", "recording", "n_sources"}:  # initial values belong to their sources
+            changes = {"beta_init": None, "variance_init": None} | changes
+        kind = _kind(changes.get("room", self.room), changes.get("recording", self.recording))
         if kind != self.kind:
-            plain = FIRST_METHODS[kind] | plain
-        try:
-            return Settings.model_validate(self.model_dump() | plain)
-        except ValidationError as failure:
-            raise InputError.of_validation(failure) from None
+            changes = FIRST_METHODS[kind] | changes
+        return Settings.of(**self.model_dump() | changes)
 
 
 def _kind(room: object, recording: object) -> Kind:
-    if recording:
+    if recording is not None:
         return "recording"
-    return "room" if room else "matrix"
+    return "matrix" if room is None else "room"
