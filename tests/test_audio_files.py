@@ -5,7 +5,7 @@ import av
 import numpy as np
 import pytest
 import soundfile
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ubss_core as ubss
@@ -123,6 +123,13 @@ def test_joined_files_give_every_part(part):
     assert 9 <= samples.shape[1] / rate < 9.4
 
 
+@given(st.lists(st.integers(1, 20_000), min_size=2, max_size=8), st.sampled_from([0, 1]))
+def test_joined_flac_files_of_any_length_give_every_sample(lengths, gain):
+    parts = [gain * VOICES[:, :length] for length in lengths]
+    samples = read(b"".join(by_libsndfile("flac", signals=part) for part in parts))[0]
+    np.testing.assert_allclose(samples, np.hstack(parts), atol=1e-4)
+
+
 def test_joined_files_that_make_no_one_recording_are_refused():
     with pytest.raises(InputError, match="changes its sample rate"):
         read(id3(b"") + WHOLE["mp3"] + id3(b"") + by_libsndfile("mp3", rate=32_000))
@@ -183,6 +190,22 @@ def test_decoding_stops_at_the_limit(monkeypatch):
     with pytest.raises(InputError, match="too long"):
         files.read_audio(file)
     assert file.tell() < len(file.getvalue()) / 4
+
+
+def test_a_long_sound_that_states_no_length_is_measured_and_then_read_whole(monkeypatch):
+    at_once = read(WHOLE["flac"] * 3)[0]
+    monkeypatch.setattr("ubss_core.files.decoding.UNSTATED_VALUES", RATE)
+    np.testing.assert_array_equal(read(WHOLE["flac"] * 3)[0], at_once)
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(list(WHOLE)), st.integers(0, 120), st.binary(min_size=1, max_size=4))
+def test_any_header_gives_sound_within_the_limits_or_a_reason(kind, start, slip):
+    try:
+        samples, rate = read(WHOLE[kind][:start] + slip + WHOLE[kind][start + len(slip) :])
+    except InputError:
+        return
+    assert 1 <= len(samples) <= 8 and 8000 <= rate <= 96_000 and np.isfinite(samples).all()
 
 
 def written(signals, rate=8_000):

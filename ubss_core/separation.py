@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.errors import InputError
+from ubss_core.base.limits import check_memory
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.mixing.fit import Fit
 from ubss_core.spatial.images import DenseImages, Images
@@ -63,6 +64,7 @@ class Separation:
         """Each source as the channels heard it, (M, m, n). For a pan-pot mix it is built at each use."""
         if isinstance(self.parts, DenseImages):
             return self.parts.images
+        check_memory(len(self.parts) * self.residual.nbytes, "The images")
         images = np.empty((len(self.parts), *self.residual.shape), self.residual.dtype)
         for source in range(len(images)):
             images[source] = self.parts.image(source)

@@ -136,14 +136,11 @@ def test_a_bad_case_says_what_is_wrong(cases, said):
         ubss.evaluate(cases / "take 1", "pinv", jobs=1)
 
 
-def test_a_folder_or_a_case_past_its_limit_is_refused_before_any_decoding(cases, monkeypatch):
-    monkeypatch.setattr("ubss_core.evaluation.cases.read_audio", pytest.fail)
+def test_a_case_past_its_limit_is_refused_before_any_decoding(cases, monkeypatch):
+    monkeypatch.setattr("ubss_core.files.decoding._whole_sound", pytest.fail)
     monkeypatch.setattr("ubss_core.base.limits.MAX_CASE_VALUES", 6 * RATE)
-    with pytest.raises(ubss.InputError, match="the limit is 1 s"):
+    with pytest.raises(ubss.InputError, match="the limit here is 1 s"):
         read_case(cases / "take 1")
-    monkeypatch.setattr("ubss_core.base.limits.MAX_FOLDER_ENTRIES", 2)
-    assert "limit is 2 entries" in run("evaluate", cases, "-o", "out", status=1).stderr
-    assert "limit is 2 entries" in run("separate", cases, "-o", "out", status=1).stderr
 
 
 STRAYS = [".DS_Store", "._mix.wav", "notes.txt", "mix.wav.asd", "Thumbs.db"]

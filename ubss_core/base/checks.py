@@ -1,6 +1,6 @@
 """Checks on the arrays that users hand in."""
 
-from numbers import Real
+from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,9 +50,17 @@ def as_mixtures(values: ArrayLike, sample_rate: float | None) -> Array:
 
 def as_whole_number(value: object, name: str) -> int:
     """3 and 3.0 are both 3. `name` is the argument's."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return int(value)
     if isinstance(value, bool) or not isinstance(value, Real) or not float(value).is_integer():
         raise InputError(f"{name} must be a whole number, not {value!r}.", name)
     return int(float(value))
+
+
+def as_seed(value: object) -> int:
+    if (seed := as_whole_number(value, "seed")) < 0:
+        raise InputError(f"The seed must be a whole number from 0 up, not {seed}.", "seed")
+    return seed
 
 
 def as_sample_rate(value: object) -> int:

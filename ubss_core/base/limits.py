@@ -9,6 +9,7 @@ MAX_MINUTES = 20
 MAX_EXCERPT_SECONDS = 30
 MAX_FOLDER_ENTRIES = 10_000
 MAX_CASE_VALUES = 1 << 27  # in a case's images, half a gigabyte: six minutes of four stereo stems at 44.1 kHz
+MAX_UPLOAD_VALUES = 1 << 28  # a gigabyte, which holds any stereo recording within the limits above
 MAX_EM_ITERATIONS = 200
 MAX_INITIAL_BETA = 50
 MIN_WINDOW_MS, MAX_WINDOW_MS = 2, 512
@@ -31,10 +32,29 @@ def check_extent(n_samples: int, sample_rate: float | None, what: str = "The rec
         )
 
 
-def check_length_so_far(seconds: float, what: str) -> None:
-    """For a file that is being decoded, and whose header may give no length."""
+def check_length(
+    seconds: float, n_channels: int, sample_rate: int, what: str, max_values: int | None = None
+) -> None:
+    """Also for a file that is still being decoded. `max_values` is a caller's own limit, over all channels."""
     if seconds > 60 * MAX_MINUTES:
         raise InputError(f"{what} is too long; the limit is {MAX_MINUTES} minutes. Cut it into parts.")
+    if max_values and seconds > (longest := max_values / (n_channels * sample_rate)):
+        raise InputError(
+            f"{what} is too long. For {n_channels}-channel sound at {sample_rate} Hz, the limit here is "
+            f"{int(longest)} s. Cut it into parts."
+        )
+
+
+def check_memory(n_bytes: int, what: str) -> None:
+    """A system may grant more memory than it has, and end the process an hour later, when it is used."""
+    import psutil  # `ubss --help` needs none
+
+    allowed = psutil.virtual_memory().total // 2  # the rest is for the input, the residual and the work
+    if n_bytes > allowed:
+        raise InputError(
+            f"{what} would take {n_bytes / 2**30:.1f} GB; the limit is half of this computer's memory, "
+            f"{allowed / 2**30:.1f} GB. Cut the recording into parts, or use fewer channels or a lower rate."
+        )
 
 
 def check_channels(n_channels: int, what: str = "The recording") -> None:

@@ -72,10 +72,13 @@ def _score_images(references: tuple[str, ...], estimates: tuple[str, ...], as_js
 
     from ubss_core import files
     from ubss_core.base import limits
+    from ubss_core.files.audio import header_of
     from ubss_core.image_criteria import CRITERIA, image_scores
 
     for side in references, estimates:
         limits.check_source_count(len(side))
+    n_values = sum(header_of(name).stated_values for name in (*references, *estimates))
+    limits.check_memory(n_values * np.float32().nbytes, "These images")
     sounds = [files.read_audio(name) for name in (*references, *estimates)]
     images = _on_one_clock([*references, *estimates], sounds)
     with progress_bar("Scoring") as progress:

@@ -102,8 +102,8 @@ def _separate_each(
     from ubss_core.files.output import earlier_results
     from ubss_core.files.results import RESULT_FILES
 
-    for name in batch:  # at once, and not after an hour's work
-        earlier_results(output / name, RESULT_FILES, overwrite, batch.values())
+    # At once, and not after an hour's work.
+    earlier_results([output / name for name in batch], RESULT_FILES, overwrite, batch.values())
     done, refused = [], 0
     for number, (name, path) in enumerate(batch.items(), 1):
         label = f"[{number}/{len(batch)}] {path.name}: "

@@ -11,7 +11,7 @@ from ubss_core.base.arrays import Array
 from ubss_core.base.errors import InputError
 from ubss_core.files import read_audio, read_matrix
 from ubss_core.files.audio import resampled
-from ubss_core.files.decoding import LOSSY_SLACK_SECONDS, read_header
+from ubss_core.files.decoding import LOSSY_SLACK_SECONDS
 from ubss_core.files.folders import audio_files, entries, numbered
 from ubss_core.signals.blocks import fitting_excerpt
 from ubss_core.spatial.panned import as_matrix
@@ -56,8 +56,9 @@ def read_case(folder: Path) -> Case:
     if not mixes or not (images or (sources and has_matrix)):
         missing = "mix" if not mixes else "matrix.csv" if sources else "image_1 or source_1"
         raise InputError(f"There is no {missing}. {LAYOUT}")
-    _check_size(mixes[0], len(images or sources))
-    mixtures, rate = read_audio(mixes[0])
+    if (count := len(images or sources)) > limits.MAX_SOURCES:
+        raise InputError(f"There are {count} sources; the limit is {limits.MAX_SOURCES}. Join some.")
+    mixtures, rate = read_audio(mixes[0], max_values=limits.MAX_CASE_VALUES // count)
     limits.check_channels(len(mixtures), mixes[0].name)
 
     signals = _beside(mixtures, rate, images or sources, (len(mixtures),) if images else (1,))
@@ -81,6 +82,7 @@ def read_outputs(folder: Path, case: Case) -> Array:
     if not chosen:
         raise InputError(f"{folder} holds no outputs. Put one audio file a source there.")
     limits.check_source_count(len(chosen))
+    limits.check_memory(len(chosen) * case.mixtures.nbytes, "These outputs")
     signals = _beside(case.mixtures, case.sample_rate, chosen, (len(case.mixtures), 1))
     if signals.shape[1] > 1:
         return signals
@@ -102,25 +104,11 @@ def _panned(matrix: Array, sources: Array) -> Array:
     return matrix.T[:, :, None].astype(np.float32) * sources
 
 
-def _check_size(mix: Path, n_sources: int) -> None:
-    """From the header alone, before anything is decoded."""
-    if n_sources > limits.MAX_SOURCES:
-        raise InputError(f"There are {n_sources} sources; the limit is {limits.MAX_SOURCES}.")
-    with mix.open("rb") as file:
-        header = read_header(file, mix.name)
-    seconds = limits.MAX_CASE_VALUES / (n_sources * header.n_channels * header.sample_rate)
-    if (header.stated_seconds or 0) > seconds:
-        raise InputError(
-            f"{mix.name} lasts {header.stated_seconds:.0f} s; with these sources and channels at this rate, "
-            f"the limit is {seconds:.0f} s. Cut the case into parts."
-        )
-
-
 def _beside(mixtures: Array, rate: int, files: list[Path], channels: tuple[int, ...]) -> Array:
     """The files' sounds at the mixtures' rate and length, (files, one of `channels`, n)."""
     length, sounds = mixtures.shape[1], []
     for path in files:
-        samples, own_rate = read_audio(path)
+        samples, own_rate = read_audio(path, max_values=limits.MAX_CASE_VALUES)
         if len(samples) not in channels:
             raise InputError(
                 f"{path.name} must have {' or '.join(map(str, channels))} channels, not {len(samples)}. "

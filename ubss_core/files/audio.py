@@ -15,7 +15,7 @@ from ubss_core.base import limits
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_signals, as_whole_number
 from ubss_core.base.errors import InputError
-from ubss_core.files.decoding import LOSSY_SLACK_SECONDS, decode, read_header
+from ubss_core.files.decoding import LOSSY_SLACK_SECONDS, Header, decode, read_header
 from ubss_core.files.pcm import at_full_scale
 from ubss_core.mixing.offsets import MAX_OFFSET_SECONDS, offsets_of
 from ubss_core.signals.blocks import spans
@@ -25,30 +25,34 @@ Sound = tuple[Array, int]  # samples (channels, n), and their rate
 LOUDEST_PEAK = 100  # 40 dB over full scale: more than a mix gives, and less than quiet 16-bit integers
 
 
-def read_audio(file: File) -> Sound:
-    """The sound of any audio or video file that FFmpeg decodes. An open file is named by its `name`."""
+def read_audio(file: File, *, max_values: int | None = None) -> Sound:
+    """The sound of any audio or video file that FFmpeg decodes. An open file is named by its `name`.
+
+    max_values: refuse a file with more samples than this, over all its channels.
+    """
     with _opened(file) as opened:
-        samples, rate = decode(opened, _name(file))
+        samples, rate = decode(opened, _name(file), max_values)
     if not np.isfinite([samples.min(), samples.max()]).all():
         raise InputError(f"{_name(file)} contains NaN or infinity. Export it again without those samples.")
     return samples, rate
 
 
-def read_recording(files: Sequence[File]) -> Sound:
+def read_recording(files: Sequence[File], *, max_values: int | None = None) -> Sound:
     """Mixtures (m, n) and their rate, from one multichannel file or one file a channel."""
     limits.check_channels(max(len(files), limits.MIN_CHANNELS))
     channels = channel_counts(files)
     limits.check_channels(sum(channels), _name(files[0]) if len(files) == 1 else "The recording")
     if len(files) == 1:
-        return read_audio(files[0])
+        return read_audio(files[0], max_values=max_values)
     if max(channels) > 1:
         raise InputError(
             f"{_name(files[int(np.argmax(channels))])} has {max(channels)} channels. Give either one "
             "multichannel file, or one mono file a channel."
         )
-    sounds = [read_audio(file) for file in files]
+    sounds = [read_audio(file, max_values=max_values and max_values // len(files)) for file in files]
     rates = [rate for _, rate in sounds]
     seconds = [samples.shape[1] / rate for samples, rate in sounds]
+    limits.check_length(max(seconds), len(files), max(rates), "The recording", max_values)
     mixtures, highest = _stacked(sounds)
     alike = len(set(rates)) == 1 and np.ptp(seconds) <= LOSSY_SLACK_SECONDS
     # Two recorders start and stop at their own times. A shared sound shows that they belong together.
@@ -85,13 +89,14 @@ def read_sources(files: Sequence[File]) -> Sound:
     return _stacked([(samples.mean(axis=0, keepdims=True), rate) for samples, rate in sounds])
 
 
+def header_of(file: File) -> Header:
+    """It must be within the limits."""
+    with _opened(file) as opened:
+        return read_header(opened, _name(file))
+
+
 def channel_counts(files: Sequence[File]) -> list[int]:
-    """From the files' headers, which must be within the limits."""
-    counts = []
-    for file in files:
-        with _opened(file) as opened:
-            counts.append(read_header(opened, _name(file)).n_channels)
-    return counts
+    return [header_of(file).n_channels for file in files]
 
 
 def resampled(samples: Array, sample_rate: int, new_rate: int) -> Array:
@@ -118,7 +123,9 @@ def write_wav(file: File, signals: ArrayLike, sample_rate: int) -> None:
             f"The signals peak at {peak:,.0f}, but full scale in a WAV is 1, so the file would be deafening. "
             "If they came from 16-bit integers, divide them by 32768; otherwise by their peak."
         )
-    write_unscaled(file, rows, as_whole_number(sample_rate, "sample_rate"))
+    if not 0 < (rate := as_whole_number(sample_rate, "sample_rate")) < 2**31:
+        raise InputError(f"A WAV can't have a sample rate of {rate}. Give the signals' own, in Hz.", "sample_rate")
+    write_unscaled(file, rows, rate)
 
 
 def write_unscaled(file: File, signals: Array, sample_rate: int) -> None:

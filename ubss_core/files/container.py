@@ -17,12 +17,21 @@ MP3_FRAME_COUNT = re.compile(
     rb"\0{7}(?:(?:Xing|Info)\0\0\0[\1\3\5\7\11\13\15\17]|VBRI.{10})(.{4})", re.DOTALL
 )
 MP3_PADDING_FRAMES = 4  # the most that an encoder adds around the sound
+FLAC_START = re.compile(rb"fLaC[\0\x80]\0\0\x22")  # its mark, and the heading of its 34 bytes of STREAMINFO
+FLAC_START_BYTES, SEARCHED_BYTES = 8, 1 << 20
 
 
-def open_container(file: IO[bytes], **options: str) -> InputContainer:
-    """FFmpeg is given the bytes alone: no name to guess a format from, and no way to open anything else."""
+def open_container(file: IO[bytes], end: int | None = None, **options: str) -> InputContainer:
+    """FFmpeg is given the bytes alone: no name to guess a format from, and no way to open anything else.
+
+    end: the byte at which it is told that the file ends.
+    """
+
+    def read(size: int) -> bytes:
+        return file.read(size if end is None else max(min(size, end - file.tell()), 0))
+
     file.seek(0)
-    nameless = SimpleNamespace(read=file.read, seek=file.seek, tell=file.tell)
+    nameless = SimpleNamespace(read=read, seek=file.seek, tell=file.tell)
     options["protocol_whitelist"] = "none"  # or a playlist would open the files and addresses that it lists
     return av.open(nameless, "r", container_options=options)
 
@@ -72,6 +81,16 @@ def wav_has_a_sequel(file: IO[bytes]) -> bool:
     file.seek(4)
     file.seek(int.from_bytes(file.read(4), "little"), os.SEEK_CUR)
     return file.read(4) == b"RIFF"
+
+
+def flac_joins(file: IO[bytes]) -> list[int]:
+    """The bytes at which a second FLAC file starts, and a third, and so on."""
+    starts = []
+    for offset in range(0, file.seek(0, os.SEEK_END), SEARCHED_BYTES):
+        file.seek(offset)
+        searched = file.read(SEARCHED_BYTES + FLAC_START_BYTES - 1)
+        starts += [offset + match.start() for match in FLAC_START.finditer(searched)]
+    return starts[1:]
 
 
 def _is_last_ogg_page(page: bytes) -> bool:

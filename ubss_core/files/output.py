@@ -22,7 +22,7 @@ def new_folder(
     `results` are glob patterns for the files of an earlier run. If any is there, the block doesn't start,
     unless `overwrite` is set; then they are replaced, and other files are left alone. `inputs` never are.
     """
-    earlier = partial(earlier_results, folder, results, overwrite, list(inputs))
+    earlier = partial(earlier_results, [folder], results, overwrite, list(inputs))
     existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
     if not existing.is_dir():
         raise InputError(f"{existing} is a file, not a folder. Choose another output.")
@@ -36,14 +36,15 @@ def new_folder(
 
 
 def earlier_results(
-    folder: Path, results: Sequence[str], overwrite: bool, inputs: Iterable[Path | None]
+    folders: Iterable[Path], results: Sequence[str], overwrite: bool, inputs: Iterable[Path | None]
 ) -> list[Path]:
     """The files that `new_folder` would replace. It refuses if they may not be."""
-    found = sorted({path for pattern in results for path in folder.glob(pattern)})
+    found = sorted({path for folder in folders for pattern in results for path in folder.glob(pattern)})
+    given = {_identity(path) for path in inputs if path and path.exists()}
     for path in found:
         if not path.is_file():
             raise InputError(f"{path} is in the way, and is not a plain file. Choose another output.")
-        if any(given and given.exists() and path.samefile(given) for given in inputs):
+        if _identity(path) in given:
             raise InputError(f"{path} is an input, and would be replaced. Choose another output.")
     if found and not overwrite:
         raise InputError(f"{found[0]} already exists. Choose another output, or add --overwrite.")
@@ -55,6 +56,12 @@ def new_file(path: Path, *, overwrite: bool = False, inputs: Iterable[Path | Non
     """A scratch path that becomes `path` if the block ends without an error."""
     with new_folder(path.parent, [escape(path.name)], overwrite=overwrite, inputs=inputs) as scratch:
         yield scratch / path.name
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    """What `Path.samefile` compares. In a set, thousands of files needn't be compared pair by pair."""
+    status = path.stat()
+    return status.st_dev, status.st_ino
 
 
 def _swap(old: list[Path], new: list[Path], folder: Path) -> None:

@@ -1,9 +1,10 @@
 """A shoebox room with microphones and sources in it, simulated by pyroomacoustics' image sources."""
 
-from functools import lru_cache
+from threading import Lock
 from typing import Annotated, Any, Self
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 from scipy.optimize import linear_sum_assignment
@@ -14,17 +15,17 @@ from ubss_core.base.checks import as_sample_rate, as_signals
 from ubss_core.base.errors import InputError
 from ubss_core.scenes.checked import Checked
 from ubss_core.signals.directions import angles, unit_columns
-from ubss_core.spatial.delayed import Delayed
+from ubss_core.spatial.delayed import MAX_SPREAD_SECONDS, Delayed
 
 SPEED_OF_SOUND = 343.0  # m/s, as pyroomacoustics has it
 SABINE = 24 * np.log(10) / SPEED_OF_SOUND  # reverberation time = this × volume / absorbing area
 MAX_REFLECTIONS = 100  # in a row. The image sources grow with its cube: this is 1.4 million of them.
 NEAREST_SOURCE, NEAREST_MICROPHONE = 0.1, 0.001  # metres from a microphone
-ROUNDING = 1e-9  # metres
+ROUNDING = 1e-9  # far more than arithmetic loses, and far less than matters
 PATTERN = 0.7  # a directional microphone's gain is this + (1 − this) × cos(angle): a wide cardioid
 LEAD_SAMPLES = 40  # a response starts this early, to hold the first half of its fractional-delay filter
 SECONDS_A_DEGREE = 1e-6  # so little that gains decide an order only where delays can't, as when crossed
-KEPT_RESPONSES = 32  # of single sources, so that moving one leaves the others' as they are
+KEPT_BYTES = 1 << 26  # of single sources' responses, so that moving one leaves the others' as they are
 
 Side = Annotated[float, Field(ge=1, le=50)]
 Place = tuple[float, float, float]
@@ -70,10 +71,8 @@ class Room(Checked):
         """From walls that absorb everything to the most reflections that are simulated."""
         sides, neighbours = np.array(self.size), np.roll(self.size, 1)
         shortest = SABINE * sides.prod() / (2 * sides @ neighbours)
-        gained = np.min(
-            sides * neighbours / np.hypot(sides, neighbours)
-        )  # metres of reach with each reflection
-        return float(shortest), float(MAX_REFLECTIONS * gained / SPEED_OF_SOUND)
+        reach = np.min(sides * neighbours / np.hypot(sides, neighbours))  # metres gained with each reflection
+        return float(shortest), float(MAX_REFLECTIONS * reach / SPEED_OF_SOUND)
 
     def check_sources(self, count: int) -> None:
         if count != len(self.sources):
@@ -104,6 +103,12 @@ class Room(Checked):
     def direct_sound(self) -> Delayed:
         """The true gains, as unit columns, and delays, without the echoes."""
         distances = self.distances(self.sources)
+        if np.ptp(distances, axis=0).max() / SPEED_OF_SOUND > MAX_SPREAD_SECONDS - ROUNDING:
+            raise InputError(
+                f"A source is over {MAX_SPREAD_SECONDS * SPEED_OF_SOUND:.0f} m further from one microphone than "
+                "from another, which no method can line up. Move the microphones closer together.",
+                "room",
+            )
         gains = 1 / distances
         if self.directional:
             turns = np.radians(self.bearings(self.microphones))[:, None]
@@ -121,15 +126,19 @@ class Room(Checked):
 
     def responses(self, sample_rate: int) -> Array:
         """From each source to each microphone, (M, m, taps). The direct sound has a gain of 1 at 1 m."""
-        each: list[Array] = []
-        for place in self.sources:  # one at a time, as each holds all its image sources
-            each += _responses_of_one(self.model_copy(update={"sources": (place,)}), sample_rate)
-        taps = max(map(len, each))
-        padded = [np.pad(response, (0, taps - len(response))) for response in each]
-        return np.reshape(padded, (len(self.sources), len(self.microphones), taps))
+        rate = as_sample_rate(sample_rate)
+        each = [response for place in self.sources for response in self.responses_from(place, rate)]
+        padded = np.zeros((len(each), max(map(len, each))))
+        for row, response in zip(padded, each, strict=True):
+            row[: len(response)] = response
+        return padded.reshape(len(self.sources), len(self.microphones), -1)
+
+    def responses_from(self, place: Place, sample_rate: int) -> tuple[Array, ...]:
+        """To each microphone. Sources are simulated one at a time, as each holds all its image sources."""
+        return _responses_of_one(self.model_copy(update={"sources": (place,)}), sample_rate)
 
 
-@lru_cache(KEPT_RESPONSES)
+@cached(LRUCache(KEPT_BYTES, lambda responses: sum(response.nbytes for response in responses)), lock=Lock())
 def _responses_of_one(room: Room, sample_rate: int) -> tuple[Array, ...]:
     """From a room's only source to each microphone."""
     import pyroomacoustics  # most of a second, so it waits until it is needed
@@ -137,7 +146,9 @@ def _responses_of_one(room: Room, sample_rate: int) -> tuple[Array, ...]:
 
     absorption, order = 1.0, 0
     if room.reverberation:
-        absorption, order = pyroomacoustics.inverse_sabine(room.reverberation, room.size)
+        # At the very shortest, its own rounding could ask the walls to absorb more than everything.
+        seconds = max(room.reverberation, (1 + ROUNDING) * room.reverberation_range()[0])
+        absorption, order = pyroomacoustics.inverse_sabine(seconds, room.size)
     box = pyroomacoustics.ShoeBox(
         room.size, fs=sample_rate, materials=pyroomacoustics.Material(absorption), max_order=order
     )
@@ -154,10 +165,14 @@ def simulate(sources: ArrayLike, sample_rate: int, room: Room) -> Array:
     """Sources (M, n) played in a room -> their images (M, m, n). The mixtures are their sum."""
     from scipy.signal import oaconvolve
 
+    if not isinstance(room, Room):
+        raise InputError(f"The room is a {type(room).__name__}. Make one with ubss.Room.of.", "room")
     signals, rate = as_signals(sources, "sources", "sources"), as_sample_rate(sample_rate)
     limits.check_extent(signals.shape[1], rate)
     room.check_sources(len(signals))
+    limits.check_memory(len(room.microphones) * signals.nbytes, "The images")
     images = np.empty((len(signals), len(room.microphones), signals.shape[1]), signals.dtype)
-    for image, signal, responses in zip(images, signals, room.responses(rate), strict=True):
-        image[:] = oaconvolve(signal[None], responses, axes=1)[:, : len(signal)]
+    for image, signal, place in zip(images, signals, room.sources, strict=True):
+        for channel, response in zip(image, room.responses_from(place, rate), strict=True):
+            channel[:] = oaconvolve(signal, response[: len(signal)])[: len(signal)]
     return images

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ubss_core.base.arrays import Array
-from ubss_core.base.checks import as_signals
+from ubss_core.base.checks import as_seed, as_signals
 from ubss_core.base.errors import InputError
 from ubss_core.mixing.fit import Fit
 from ubss_core.scenes.rooms import Room
@@ -58,7 +58,7 @@ def add_noise(mixtures: Array, snr_db: float | None, seed: int) -> Array:
         return mixtures
     if not MIN_SNR_DB <= snr_db <= MAX_SNR_DB:
         raise InputError(f"The SNR must be {MIN_SNR_DB} to {MAX_SNR_DB} dB, not {snr_db:g}.", "snr_db")
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(as_seed(seed))
     for channel in mixtures:
         channel += rng.standard_normal(len(channel)) * np.sqrt(np.mean(channel**2) / 10 ** (snr_db / 10))
     return mixtures

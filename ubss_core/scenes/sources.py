@@ -8,7 +8,9 @@ import numpy as np
 import soundfile
 
 from ubss_core.base.arrays import Array
+from ubss_core.base.checks import as_seed
 from ubss_core.base.errors import InputError
+from ubss_core.base.limits import MAX_MINUTES
 from ubss_core.base.paths import ASSETS
 
 CLIP_RATE = 16_000
@@ -59,7 +61,11 @@ def _clip(key: str) -> Array:
 
 def load_sources(keys: Sequence[str], seconds: float = CLIP_SECONDS, seed: int = 0) -> Array:
     """Built-in sources at 16 kHz and an RMS of about 0.05, (M, n). Clips loop after 8 s."""
-    n_samples = round(seconds * CLIP_RATE)
+    if isinstance(keys, str):
+        raise InputError(f"Give a list of sources, such as [{keys!r}].", "sources")
+    if not 1 / CLIP_RATE <= seconds <= 60 * MAX_MINUTES:
+        raise InputError(f"Sources last from one sample to {60 * MAX_MINUTES} s, not {seconds:g} s.", "seconds")
+    n_samples, seed = round(seconds * CLIP_RATE), as_seed(seed)
     rows = []
     for position, key in enumerate(keys):
         if key not in BUILT_IN:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.errors import InputError
+from ubss_core.base.limits import MAX_UPLOAD_VALUES
 from ubss_core.files.audio import read_audio, read_recording, to_mono
 from ubss_core.scenes.settings import UPLOAD
 from ubss_core.scenes.sources import CLIP_RMS
@@ -26,14 +27,14 @@ class Upload:
     @classmethod
     def of_recording(cls, files: Sequence[IO[bytes]]) -> "Upload":
         """From one multichannel file, or one file a channel."""
-        samples, rate = read_recording(files)
+        samples, rate = read_recording(files, max_values=MAX_UPLOAD_VALUES)
         Recording.of(samples, rate).channels.refuse_identical()
         return cls(", ".join(file.name for file in files), samples, rate)
 
     @classmethod
     def of_source(cls, file: IO[bytes]) -> "Upload":
         """In mono, and as loud as the demo clips, so that the matrix alone sets the balance."""
-        samples, rate = read_audio(file)
+        samples, rate = read_audio(file, max_values=MAX_UPLOAD_VALUES)
         mono = samples.mean(axis=0, keepdims=True)
         if not (level := mono.std(dtype=float)):
             raise InputError(f"{file.name} is silent. Use a file that holds sound.")
