@@ -89,7 +89,7 @@ REFUSALS = {
     "hours of silence": (lambda: separating(saved("long.flac", silence(180))), "limit is 20 minutes"),
     "an absurd rate": (lambda: separating(saved("fast.wav", wav(rate=2_000_000_000))), "to 96000 Hz"),
     "one sample a second": (lambda: separating(saved("slow.wav", wav(rate=1))), "limit is 8000"),
-    "many channels": (lambda: separating(saved("wide.wav", wav(n_channels=64))), "64 channels; the limit is 8"),
+    "many channels": (lambda: separating(saved("wide.wav", wav(n_channels=64))), "the limit is 8"),
     "an upload": (lambda: uploading(silence(19)), "limit here is 349 s"),
     "an upload that resampling would swell": (
         lambda: uploading(silence(1, 1), *[silence(7, 1, 8000)] * 7),
@@ -107,7 +107,7 @@ REFUSALS = {
     "a thousand microphones": (lambda: mixing_a_room(microphones=[(1, 1, 1)] * 1000), "at most 8"),
     "a room's images": (simulating_eight_by_eight, "4.6 GB; the limit is half of this computer's memory"),
     "a year of demo clips": (lambda: ubss.load_sources(SETS["speech"], 3e7), "to 1200 s"),
-}  # fmt: skip
+}
 
 
 def try_each_under_limits():
@@ -129,7 +129,10 @@ def try_each_under_limits():
 
 @pytest.fixture(scope="module")
 def answers(tmp_path_factory):
-    one_thread = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}  # each would reserve memory of its own
+    one_thread = {
+        "OPENBLAS_NUM_THREADS": "1",
+        "MALLOC_ARENA_MAX": "1",
+    }  # each would reserve memory of its own
     lines = subprocess.run(
         [sys.executable, "-c", "import tests.test_limits as t; t.try_each_under_limits()"],
         cwd=tmp_path_factory.mktemp("limits"),

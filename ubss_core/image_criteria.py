@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.optimize import linear_sum_assignment
 
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
@@ -17,7 +16,7 @@ from ubss_core.base.checks import as_signals
 from ubss_core.base.errors import InputError
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.base.threads import one_blas_thread
-from ubss_core.metrics import BSS_EVAL_TAPS, CEILING_DB, decibels
+from ubss_core.metrics import BSS_EVAL_TAPS, CEILING_DB, best_pairs, decibels
 from ubss_core.signals.blocks import spans
 from ubss_core.signals.lagged import correlations, projected_energies
 
@@ -63,12 +62,10 @@ def image_scores(references: Any, estimates: Any, progress: Progress = no_progre
     sir = decibels(by_own, by_all - by_own)
     sar = np.broadcast_to(decibels(by_all, found_energy - by_all), sir.shape)
 
-    scores, order = np.full((4, len(truth)), np.nan), np.full(len(truth), -1)
+    scores, order = np.full((4, len(truth)), np.nan), best_pairs(np.nan_to_num(sir, nan=-CEILING_DB))
     scores[:2, energy > 0] = 0
-    pairs = linear_sum_assignment(np.nan_to_num(sir, nan=-CEILING_DB), maximize=True)
-    for source, partner in zip(*pairs, strict=True):
-        order[source] = partner
-        if energy[source]:
+    for source, partner in enumerate(order):
+        if partner >= 0 and energy[source]:
             scores[:, source] = [criterion[source, partner] for criterion in (sdr, isr, sir, sar)]
     return ImageScores(scores[0], scores[1], scores[2], scores[3], order)
 

@@ -12,7 +12,7 @@ from ubss_core.base.errors import InputError
 PANNED = ("panned",)
 ROOMS = ("delayed", "full-rank")
 ANY = PANNED + ROOMS
-NO_MODEL = ()  # it finds its own filters
+NO_MODEL = ()  # it finds a room's filters itself
 
 # A user's function is given these if it has parameters of their names,
 OFFERED = ("n_sources", "seed", "progress", "window_ms")
@@ -32,13 +32,20 @@ class Method:
     models: tuple[str, ...] = PANNED  # the spatial models that a separator accepts, or an estimator gives
     learns_room: bool = False  # a separator that goes on from its given model to a full-rank one
     paired: bool = False  # a separator that is one method with its own estimator, and takes no other model
+    a_channel_each: bool = False  # it finds at most one source for each channel
+    stereo_only: bool = False
     function: Callable[..., Any] | None = None  # a user's own, in place of `entry`
     file: Path | None = None  # the plug-in that it came from
     revision: str = ""  # of that file. A cache's key must hold it.
 
+    @property
+    def finds_mixing(self) -> bool:
+        """Whether it is a separator that is given no spatial model."""
+        return self.paired or not self.models
+
     def refusal(self, model: str | None, domain: str, *, has_truth: bool = True) -> str | None:
         """Why this separator can't run, or None if it can. `model` is a kind, or None if it is left open."""
-        if model and (self.paired or not self.models):
+        if model and self.finds_mixing:
             return f"{self.name} finds the mixing itself. Give it no matrix, model or estimator."
         if model and model not in self.models:
             others = [
@@ -122,13 +129,14 @@ SEPARATORS = _table(
     Method("pinv", "Minimum l2 norm: a fixed blend of the channels",
            "separators.pinv:prepare", models=ANY),
     Method("duet", "Yilmaz & Rickard in full: a histogram of level and delay, then masks",
-           "separators.duet:prepare", own_mixing="duet-histogram", own_stft=True, models=ROOMS, paired=True),
+           "separators.duet:prepare", own_mixing="duet-histogram", own_stft=True, models=ROOMS, paired=True,
+           stereo_only=True),
     Method("fastica", "FastICA: for a pan-pot mix with a channel for each source",
-           "separators.pinv:prepare", own_mixing="fastica", paired=True),
+           "separators.pinv:prepare", own_mixing="fastica", paired=True, a_channel_each=True),
     Method("auxiva", "AuxIVA: for a room with a microphone for each source",
-           "separators.determined:auxiva", own_stft=True, models=NO_MODEL),
+           "separators.determined:auxiva", own_stft=True, models=NO_MODEL, a_channel_each=True),
     Method("ilrma", "ILRMA: for a room with a microphone for each source",
-           "separators.determined:ilrma", own_stft=True, models=NO_MODEL),
+           "separators.determined:ilrma", own_stft=True, models=NO_MODEL, a_channel_each=True),
     Method("oracle-mask", "Oracle: the ideal binary mask, from the true sources",
            "separators.oracle_mask:prepare", oracle=True, models=ANY),
     Method("oracle-wiener", "Oracle: the Wiener filter with the true variances",
@@ -148,11 +156,11 @@ MIXING_METHODS = _table(
     Method("natural-gradient", "Kim & Yoo 2006: natural-gradient learning in batches",
            "mixing.natural_gradient:estimate"),
     Method("fastica", "Hyvärinen: independent components, at most one for each channel",
-           "mixing.fastica:estimate", counts=True),
+           "mixing.fastica:estimate", counts=True, a_channel_each=True),
     Method("onset-delays", "For microphones: the delays that onsets vote for; counts the sources",
            "mixing.onset_delays:estimate", own_stft=True, counts=True, models=("delayed",)),
     Method("duet-histogram", "For two microphones: Yilmaz & Rickard's histogram of level and delay",
-           "mixing.duet_histogram:estimate", own_stft=True, models=("delayed",)),
+           "mixing.duet_histogram:estimate", own_stft=True, models=("delayed",), stereo_only=True),
 )
 # fmt: on
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
-from scipy.optimize import linear_sum_assignment
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_real_matrix, as_signals
@@ -77,7 +76,7 @@ def score(references: ArrayLike, estimates: ArrayLike, *, order: Array | None = 
     products = truth @ found.T
     gains = _divided(products, _energy(found))
     if order is None:
-        order = _best_pairs(_divided(gains * products, energy[:, None]))
+        order = best_pairs(_divided(gains * products, energy[:, None]))
     matched = np.zeros_like(truth)
     for source, partner in enumerate(order):
         if partner >= 0:
@@ -98,7 +97,7 @@ def bss_eval(references: ArrayLike, estimates: ArrayLike, progress: Progress = n
     taps = int(np.clip(truth.shape[1] // (8 * len(truth)), 1, BSS_EVAL_TAPS))  # fewer unknowns than samples
     by_own, by_all = _filtered_shares(truth, found, taps, progress)
     lags, by_shift = _best_shifts(truth, found)
-    order = _best_pairs(np.maximum(by_own, by_shift))
+    order = best_pairs(np.maximum(by_own, by_shift))
 
     ratios, delays, doubts = np.full((3, len(truth)), np.nan), np.zeros(len(truth), int), []
     for source, partner in enumerate(order):
@@ -164,11 +163,16 @@ def image_sdr(
         )
     energy = np.sum(true_mixing**2, axis=0) * _energy(references)
     found_energy = np.sum(mixing**2, axis=0) * _energy(estimates)
-    return _paired_sdr(energy, found_energy, (true_mixing.T @ mixing) * (references @ estimates.T))
+    return _paired_sdr(energy, found_energy, (true_mixing.T @ mixing) * (references @ estimates.T))[1]
 
 
 def sdr_of_images(references: ArrayLike, estimates: ArrayLike) -> Array:
     """As `image_sdr`, for true images (M, m, n) and estimated ones (K, m, n)."""
+    return pair_images(references, estimates)[1]
+
+
+def pair_images(references: ArrayLike, estimates: ArrayLike) -> tuple[Array, Array]:
+    """The pairing with the best mean SDR, as in `Scores`, and each reference's SDR: both (M,)."""
     truth, found = np.asarray(references), np.asarray(estimates)
     if truth.ndim != 3 or truth.shape[1:] != found.shape[1:]:
         raise InputError(
@@ -179,17 +183,19 @@ def sdr_of_images(references: ArrayLike, estimates: ArrayLike) -> Array:
     return _paired_sdr(_energy(truth), _energy(found), truth @ found.T)
 
 
-def _paired_sdr(energy: Array, found_energy: Array, products: Array) -> Array:
-    """At the best pairing, from the energies (M,) and (K,) and the inner products (M, K)."""
-    missing = max(len(energy) - len(found_energy), 0)  # these sources get a silent estimate
+def _paired_sdr(energy: Array, found_energy: Array, products: Array) -> tuple[Array, Array]:
+    """As `pair_images`, from the energies (M,) and (K,) and the inner products (M, K)."""
+    n_found = len(found_energy)
+    missing = max(len(energy) - n_found, 0)  # these sources get a silent estimate
     found_energy, products = np.pad(found_energy, (0, missing)), np.pad(products, [(0, 0), (0, missing)])
     pairs = decibels(energy[:, None], energy[:, None] - 2 * products + found_energy)
-    return pairs[linear_sum_assignment(np.nan_to_num(pairs), maximize=True)]
+    partners = best_pairs(np.nan_to_num(pairs))
+    return np.where(partners < n_found, partners, -1), pairs[np.arange(len(energy)), partners]
 
 
 def pair_columns(first: Array, second: Array) -> Array:
     """For each column of (m, M), the index of its partner in (m, K), or -1 if none was left: (M,)."""
-    return _best_pairs(np.abs(unit_columns(first).T @ unit_columns(second)))
+    return best_pairs(np.abs(unit_columns(first).T @ unit_columns(second)))
 
 
 def align_mixing(true_mixing: ArrayLike, estimate: ArrayLike) -> Array:
@@ -236,8 +242,10 @@ def _require_sound(truth: Array) -> None:
         raise InputError("Every reference is silent, so there is nothing to score against.")
 
 
-def _best_pairs(likeness: Array) -> Array:
+def best_pairs(likeness: Array) -> Array:
     """Each row's column in the pairing of (M, K) with the highest sum, or -1 if none was left: (M,)."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and separating doesn't need it
+
     rows, columns = linear_sum_assignment(likeness, maximize=True)
     partners = np.full(len(likeness), -1)
     partners[rows] = columns

@@ -27,16 +27,20 @@ def room(degrees=(-50, 5, 45), n_channels=2, spacing=0.3, reverberation=0.16):
 
 @st.composite
 def rooms(draw, fewest_sources=1, most_sources=8, most_channels=8):
-    """Of any shape, with few echoes. The microphones stand within a metre, and the sources in the far half."""
+    """Of any shape, with few echoes. The microphones are in a corner, and the sources in the far half."""
     size = np.array([draw(st.floats(1, 50)) for _ in range(3)])
     rng = np.random.default_rng(draw(st.integers(0, 999)))
     microphones = rng.uniform(0.01, [0.35, 0.99, 0.99], (draw(st.integers(2, most_channels)), 3))
-    sources = size * rng.uniform([0.5, 0.01, 0.01], 0.99, (draw(st.integers(fewest_sources, most_sources)), 3))
+    sources = size * rng.uniform(
+        [0.5, 0.01, 0.01], 0.99, (draw(st.integers(fewest_sources, most_sources)), 3)
+    )
     dry = ubss.Room.of(
         size=size, reverberation=0, microphones=microphones, sources=sources, directional=draw(st.booleans())
     )
     shortest, longest = dry.reverberation_range()
-    return dry.changed(reverberation=draw(st.sampled_from([0, shortest, shortest + (longest - shortest) / 50])))
+    return dry.changed(
+        reverberation=draw(st.sampled_from([0, shortest, shortest + (longest - shortest) / 50]))
+    )
 
 
 @cache

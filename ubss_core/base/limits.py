@@ -35,7 +35,7 @@ def check_extent(n_samples: int, sample_rate: float | None, what: str = "The rec
 def check_length(
     seconds: float, n_channels: int, sample_rate: int, what: str, max_values: int | None = None
 ) -> None:
-    """Also for a file that is still being decoded. `max_values` is a caller's own limit, over all channels."""
+    """Also for a file that is still being decoded. `max_values` is a further limit, over all channels."""
     if seconds > 60 * MAX_MINUTES:
         raise InputError(f"{what} is too long; the limit is {MAX_MINUTES} minutes. Cut it into parts.")
     if max_values and seconds > (longest := max_values / (n_channels * sample_rate)):

@@ -93,7 +93,7 @@ class Separating:
             given |= (
                 {"mixing": case.matrix, "references": case.sources} if panned else {"references": case.images}
             )
-        elif method and (method.paired or not method.models):
+        elif method and method.finds_mixing:
             pass  # it finds the mixing itself
         elif self.true_matrix:
             if case.matrix is None:

@@ -124,7 +124,9 @@ def write_wav(file: File, signals: ArrayLike, sample_rate: int) -> None:
             "If they came from 16-bit integers, divide them by 32768; otherwise by their peak."
         )
     if not 0 < (rate := as_whole_number(sample_rate, "sample_rate")) < 2**31:
-        raise InputError(f"A WAV can't have a sample rate of {rate}. Give the signals' own, in Hz.", "sample_rate")
+        raise InputError(
+            f"A WAV can't have a sample rate of {rate}. Give the signals' own, in Hz.", "sample_rate"
+        )
     write_unscaled(file, rows, rate)
 
 

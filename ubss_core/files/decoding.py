@@ -97,7 +97,9 @@ def _gathered(frames: Iterator[av.AudioFrame], codec: str, most_values: float) -
     return np.frombuffer(decoded, np.float32).reshape(-1, frame.layout.nb_channels).T, frame.sample_rate
 
 
-def _whole_sound(file: IO[bytes], header: Header, name: str, max_values: int | None) -> Iterator[av.AudioFrame]:
+def _whole_sound(
+    file: IO[bytes], header: Header, name: str, max_values: int | None
+) -> Iterator[av.AudioFrame]:
     """Its frames. It raises as soon as they pass a limit, and after the last if any are missing."""
     damaged = f"{name} is truncated or damaged: part of its sound is missing. Copy or export it again."
     if containers.ends_early(file, header.format):
@@ -156,7 +158,9 @@ def _frames(file: IO[bytes], header: Header) -> Generator[av.AudioFrame]:
         yield from _part_frames(file, header, None)
 
 
-def _part_frames(file: IO[bytes], header: Header, end: int | None, **opening: str) -> Generator[av.AudioFrame]:
+def _part_frames(
+    file: IO[bytes], header: Header, end: int | None, **opening: str
+) -> Generator[av.AudioFrame]:
     with open_container(file, end, **opening) as container:
         stream = container.streams.best("audio")
         assert isinstance(stream, av.AudioStream)

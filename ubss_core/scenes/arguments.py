@@ -4,7 +4,6 @@ from typing import Any
 
 from ubss_core.methods import MIXING_METHODS, SEPARATORS, Method
 from ubss_core.scenes.settings import Settings
-from ubss_core.scenes.suiting import A_CHANNEL_EACH
 from ubss_core.spatial.delayed import Delayed
 
 SCENE_FIELDS = ("sources", "matrix", "room", "snr_db", "recording", "start", "seconds", "seed")
@@ -69,7 +68,7 @@ def separator_arguments(settings: Settings) -> dict[str, Any]:
     if not finds_its_own_mixing(settings):
         return arguments
     count = settings.count
-    if settings.method in A_CHANNEL_EACH and count and settings.n_channels:
+    if SEPARATORS[settings.method].a_channel_each and count and settings.n_channels:
         count = min(count, settings.n_channels)  # so that its failure can be heard; the outcome warns
     return {"n_sources": count} | arguments
 

@@ -127,7 +127,8 @@ def _version(given: object, field: str) -> int:
         if str(given).removesuffix(".0") == str(version):
             return version
     raise InputError(
-        f"{field}: this ubss reads formats 1 to {VERSION}, not {as_label(str(given))}. Use a newer ubss.", field
+        f"{field}: this ubss reads formats 1 to {VERSION}, not {as_label(str(given))}. Use a newer ubss.",
+        field,
     )
 
 

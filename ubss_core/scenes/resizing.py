@@ -1,16 +1,12 @@
 """A scene with more or fewer sources or channels. Each function returns changes for `Settings.changed`."""
 
-from typing import Any
-
 import numpy as np
 
 from ubss_core.base.arrays import Array
 from ubss_core.scenes.layouts import with_microphone_count, with_place_count
-from ubss_core.scenes.settings import Settings
+from ubss_core.scenes.settings import Changes, Settings
 from ubss_core.scenes.sources import CLIPS, SETS
 from ubss_core.signals.directions import closest_pair, filled_from, unit_columns
-
-Changes = dict[str, Any]
 
 CANDIDATES = 500  # random directions, of which a new column takes the emptiest
 DECIMALS = 4  # as many as the matrix editor shows

@@ -7,12 +7,12 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
-from scipy.optimize import linear_sum_assignment
 
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_sample_rate, as_signals
 from ubss_core.base.errors import InputError
+from ubss_core.metrics import best_pairs
 from ubss_core.scenes.checked import Checked
 from ubss_core.signals.directions import angles, unit_columns
 from ubss_core.spatial.delayed import MAX_SPREAD_SECONDS, Delayed
@@ -105,8 +105,8 @@ class Room(Checked):
         distances = self.distances(self.sources)
         if np.ptp(distances, axis=0).max() / SPEED_OF_SOUND > MAX_SPREAD_SECONDS - ROUNDING:
             raise InputError(
-                f"A source is over {MAX_SPREAD_SECONDS * SPEED_OF_SOUND:.0f} m further from one microphone than "
-                "from another, which no method can line up. Move the microphones closer together.",
+                f"A source is over {MAX_SPREAD_SECONDS * SPEED_OF_SOUND:.0f} m further from one microphone "
+                "than from another, which no method can line up. Move the microphones closer together.",
                 "room",
             )
         gains = 1 / distances
@@ -121,13 +121,15 @@ class Room(Checked):
         """An estimate with as many sources, renumbered as the true ones whose delays are nearest."""
         truth = self.direct_sound()
         gaps = np.linalg.norm(truth.delays[:, :, None] - found.delays[:, None], axis=0)
-        order = linear_sum_assignment(gaps + SECONDS_A_DEGREE * angles(truth.gains, found.gains))[1]
+        order = best_pairs(-gaps - SECONDS_A_DEGREE * angles(truth.gains, found.gains))
         return Delayed(found.gains[:, order], found.delays[:, order])
 
     def responses(self, sample_rate: int) -> Array:
         """From each source to each microphone, (M, m, taps). The direct sound has a gain of 1 at 1 m."""
         rate = as_sample_rate(sample_rate)
-        each = [response for place in self.sources for response in self.responses_from(place, rate)]
+        each: list[Array] = []
+        for place in self.sources:
+            each += self.responses_from(place, rate)
         padded = np.zeros((len(each), max(map(len, each))))
         for row, response in zip(padded, each, strict=True):
             row[: len(response)] = response

@@ -5,7 +5,6 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from ubss_core import metrics, pipeline
 from ubss_core.base.arrays import Array
@@ -201,16 +200,13 @@ def as_heard(scene: Scene, found: Images, scores: metrics.Scores | None, source:
 
 
 def _room_scores(truth: Array, found: Array) -> metrics.Scores:
-    """As `sdr_of_images`, with its pairing kept. `matched` is in each source's loudest channel."""
-    n_found = len(found)
-    found = np.pad(found, [(0, max(len(truth) - n_found, 0)), (0, 0), (0, 0)])  # silence for those left over
-    energies = np.sum(truth**2, axis=2)
-    energy = energies.sum(axis=1, keepdims=True)
-    errors = energy - 2 * np.tensordot(truth, found, ((1, 2), (1, 2))) + np.sum(found**2, axis=(1, 2))
-    pairs = metrics.decibels(energy, errors)
-    sources, outputs = linear_sum_assignment(np.nan_to_num(pairs), maximize=True)
-    sdr, matched = pairs[sources, outputs], found[outputs, energies.argmax(axis=1)]
-    return metrics.Scores(np.where(outputs < n_found, outputs, -1), matched, float(np.nanmean(sdr)), sdr)
+    """By `sdr_of_images`. `matched` is in each source's loudest channel."""
+    order, sdr = metrics.pair_images(truth, found)
+    matched = np.zeros((len(truth), truth.shape[2]))
+    for source, output in enumerate(order):
+        if output >= 0:
+            matched[source] = found[output, np.sum(truth[source] ** 2, axis=1).argmax()]
+    return metrics.Scores(order, matched, float(np.nanmean(sdr)), sdr)
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:

@@ -33,6 +33,7 @@ UPLOAD_KEY = re.compile(UPLOAD + r"[\w.-]+")
 MAX_ENTRY, MIN_COLUMN = 1e3, 1e-6
 
 Kind = Literal["matrix", "room", "recording"]
+Changes = dict[str, Any]  # the keywords of `Settings.changed`
 
 COMPARED = ("wiener-net", "ggd-mmse", "l1", "subspace", "mask", "pinv")
 BEST_FOR_MODEL: dict[str, dict[str, Any]] = {
@@ -140,8 +141,7 @@ class Settings(Checked):
 
     def model_for(self, method: str) -> str | None:
         """The kind of model that this separator is given. None if it finds the mixing itself."""
-        separator = look_up(SEPARATORS, method)
-        return None if separator.paired or not separator.models else self.model
+        return None if look_up(SEPARATORS, method).finds_mixing else self.model
 
     @property
     def count(self) -> int | None:

@@ -64,7 +64,9 @@ def load_sources(keys: Sequence[str], seconds: float = CLIP_SECONDS, seed: int =
     if isinstance(keys, str):
         raise InputError(f"Give a list of sources, such as [{keys!r}].", "sources")
     if not 1 / CLIP_RATE <= seconds <= 60 * MAX_MINUTES:
-        raise InputError(f"Sources last from one sample to {60 * MAX_MINUTES} s, not {seconds:g} s.", "seconds")
+        raise InputError(
+            f"Sources last from one sample to {60 * MAX_MINUTES} s, not {seconds:g} s.", "seconds"
+        )
     n_samples, seed = round(seconds * CLIP_RATE), as_seed(seed)
     rows = []
     for position, key in enumerate(keys):

@@ -1,26 +1,19 @@
 """Which methods suit a scene, and the changes that keep a separator and its estimator in step."""
 
 from contextlib import suppress
-from typing import Any
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.defaults import PAPER_WINDOW_MS
 from ubss_core.base.errors import InputError
-from ubss_core.methods import MIXING_METHODS, SEPARATORS, look_up
+from ubss_core.methods import MIXING_METHODS, ROOMS, SEPARATORS, Method, look_up
+from ubss_core.mixing.cancellation import cancels
 from ubss_core.pipeline import estimate_mixing
 from ubss_core.pipeline.request import aligned, checked, measured
-from ubss_core.scenes.settings import BEST_FOR_MODEL, Settings
+from ubss_core.scenes.settings import BEST_FOR_MODEL, Changes, Settings
 from ubss_core.scenes.uploads import NO_UPLOADS, Uploads
 from ubss_core.signals.blocks import fitting_excerpt
 from ubss_core.spatial.delayed import Delayed
 from ubss_core.spatial.panned import Panned
-
-Changes = dict[str, Any]
-
-A_CHANNEL_EACH = ("fastica", "auxiva", "ilrma")  # they find at most one source for each channel
-STEREO_ONLY = ("duet", "duet-histogram")
-# These take no spatial model, but each is made for one kind of mixture.
-MADE_FOR = {"fastica": Panned.kind, "duet": Delayed.kind, "auxiva": Delayed.kind, "ilrma": Delayed.kind}
 
 
 def suitable_methods(settings: Settings, uploads: Uploads = NO_UPLOADS) -> list[str]:
@@ -28,11 +21,8 @@ def suitable_methods(settings: Settings, uploads: Uploads = NO_UPLOADS) -> list[
     names = []
     for name, method in SEPARATORS.items():
         refusal = method.refusal(settings.model_for(name), settings.domain, has_truth=not settings.recording)
-        if (
-            not refusal
-            and MADE_FOR.get(name, settings.model) == settings.model
-            and _has_its_channels(name, settings, uploads)
-        ):
+        is_made_for_it = settings.model in (method.models or ROOMS)  # also if it finds the mixing itself
+        if not refusal and is_made_for_it and _has_its_channels(method, settings, uploads):
             names.append(name)
     return names
 
@@ -42,7 +32,7 @@ def suitable_estimators(settings: Settings, uploads: Uploads = NO_UPLOADS) -> li
     return [
         name
         for name, estimator in MIXING_METHODS.items()
-        if settings.model in estimator.models and _has_its_channels(name, settings, uploads)
+        if settings.model in estimator.models and _has_its_channels(estimator, settings, uploads)
     ]
 
 
@@ -86,22 +76,22 @@ def model_of(mixtures: Array, sample_rate: int) -> str:
     request = aligned(measured(request), may_be_panned=True)
     if request.from_microphones:
         return Delayed.kind
+    excerpt = fitting_excerpt(request.recording.mixtures)
     with suppress(InputError):  # too little sound to tell; the pages will say so
         # A wide song can pass for a pan-pot mix until its matrix is tried.
-        if isinstance(
-            estimate_mixing(fitting_excerpt(request.recording.mixtures), sample_rate).mixing, Delayed
-        ):
+        matrix = estimate_mixing(excerpt, sample_rate, inspect=False).mixing
+        if request.fit and request.fit.fits and cancels(excerpt, sample_rate, matrix):
             return Delayed.kind
     return Panned.kind
 
 
-def _has_its_channels(name: str, settings: Settings, uploads: Uploads) -> bool:
+def _has_its_channels(method: Method, settings: Settings, uploads: Uploads) -> bool:
     """What isn't known of a recording, such as its count, rules nothing out."""
     n_channels, n_sources = settings.n_channels, settings.count
     if settings.recording and settings.recording in uploads:
         n_channels = len(uploads[settings.recording].samples)
     if n_channels is None:
         return True
-    if name in A_CHANNEL_EACH:
+    if method.a_channel_each:
         return (n_sources or 1) <= n_channels
-    return name not in STEREO_ONLY or n_channels == 2
+    return not method.stereo_only or n_channels == 2

@@ -8,6 +8,7 @@ import numpy as np
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_finite
 from ubss_core.base.errors import InputError
+from ubss_core.signals.directions import unit_columns
 
 MAX_SPREAD_SECONDS = 0.03  # 10 m of path; a window of sound can't line up more
 
@@ -45,7 +46,15 @@ class Delayed:
         return self.gains.shape
 
     def on_channels(self, channels: list[int]) -> "Delayed":
-        return Delayed(self.gains[channels], self.delays[channels])
+        """With unit columns, as only their directions count. A separator is given this."""
+        gains = self.gains[channels]
+        if not (peaks := np.abs(gains).max(axis=0)).all():
+            raise InputError(
+                f"The model puts source {peaks.argmin() + 1} only in channels that are dead or repeated. "
+                "Give this recording's own model, or none.",
+                "mixing",
+            )
+        return Delayed(unit_columns(gains / peaks), self.delays[channels])  # so that no square overflows
 
     def matrices(self, hertz: Array) -> Array:
         """The complex mixing matrix at each frequency (bins,): (bins, m, M)."""

@@ -12,6 +12,7 @@ from ubss_core.signals.stft import Stft
 from ubss_core.spatial import covariances as hermitian
 
 WINDOW_MS = 128  # holds most of a small room's response, and still resolves syllables
+ROUNDING = 1e-4  # of a covariance with a trace of 1, summed in float32
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,14 @@ class FullRank:
             raise InputError(
                 "Give covariances as (bins, sources, channels, channels), and each bin's Hz.", "mixing"
             )
+        if np.any(self.hertz[1:] <= self.hertz[:-1]):
+            raise InputError("The frequencies must rise from bin to bin. Sort the bins.", "mixing")
+        with np.errstate(over="ignore"):  # a difference that large fails anyway
+            if not np.allclose(self.covariances, hermitian.adjoint(self.covariances), atol=ROUNDING):
+                raise InputError(
+                    "Each covariance must equal its conjugate transpose. Are the channels the last two axes?",
+                    "mixing",
+                )
 
     @classmethod
     def of(cls, images: Array, sample_rate: int) -> "FullRank":
