@@ -130,10 +130,9 @@ class Room(Checked):
         each: list[Array] = []
         for place in self.sources:
             each += self.responses_from(place, rate)
-        padded = np.zeros((len(each), max(map(len, each))))
-        for row, response in zip(padded, each, strict=True):
-            row[: len(response)] = response
-        return padded.reshape(len(self.sources), len(self.microphones), -1)
+        taps = max(map(len, each))
+        padded = [np.pad(response, (0, taps - len(response))) for response in each]
+        return np.reshape(padded, (len(self.sources), len(self.microphones), taps))
 
     def responses_from(self, place: Place, sample_rate: int) -> tuple[Array, ...]:
         """To each microphone. Sources are simulated one at a time, as each holds all its image sources."""
