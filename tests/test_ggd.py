@@ -4,14 +4,19 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import linalg, stats
+from scipy import linalg, special, stats
 
 import ubss_core as ubss
 from ubss_core.nullspace import ggd
+from ubss_core.nullspace.importance import Weigher
+from ubss_core.nullspace.posterior import Posterior
+from ubss_core.nullspace.proposals import Proposals
 from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.sources import SETS, sparse
+from ubss_core.separators import ggd_mmse
 from ubss_core.signals.directions import random_matrix
-from ubss_core.signals.stft import real_points
+from ubss_core.signals.stft import Stft, real_points
+from ubss_core.subspace import real_form
 
 
 def reference(beta, variance):
@@ -83,6 +88,48 @@ def test_posterior_mean_matches_a_metropolis_chain_in_three_dimensions():
         chains[accept], logs[accept] = proposed[accept], new_logs[accept]
         total += chains.mean(axis=0) * (step >= 100) / 800
     assert ubss.sir(total.T, posterior_mean(matrix @ truth.T, matrix, beta, np.ones(6))) > 25
+
+
+@given(st.integers(1, 4), st.integers(1, 3), st.sampled_from([-0.5, 1, 8]), st.booleans(), st.integers(0, 99))
+def test_the_weights_are_the_posterior_over_the_sum_of_the_proposals(m, extra, beta, paired, seed):
+    rng = np.random.default_rng(seed)
+    matrix = rng.standard_normal((m, m + extra))
+    betas, variances = beta + rng.uniform(0, 0.4, m + extra), rng.uniform(0.3, 3, m + extra)
+    if paired:
+        matrix = real_form(matrix + 1j * rng.standard_normal(matrix.shape))
+        betas, variances = np.tile(betas, 2), np.tile(variances, 2)
+    prior, nullspace = ggd.Ggd(betas, variances), linalg.null_space(matrix)
+    point = matrix @ reference(betas, variances).rvs(random_state=rng)
+    proposals = Proposals.of(matrix, prior, 2, 1, seed, paired)
+
+    ours, exact = [], []
+    for draws in proposals.groups:
+        ours += list(Weigher(draws, proposals, prior, 1, paired).log_weights(point[:, None]).ravel())
+        samples = np.hstack((draws.maps @ point)[..., None] + draws.offsets[..., 0]).T
+        logs = reference(betas, variances).logpdf(samples)
+        # All as densities of z. A step in z changes the drawn sources by their rows of V.
+        terms = [logs[:, i].sum(axis=1) + np.linalg.slogdet(nullspace[i])[1] for i in proposals.drawn]
+        if gaussian := proposals.gaussian:
+            covariance = np.linalg.inv(nullspace.T * gaussian.weighting @ nullspace)
+            centre = gaussian.draws.maps[0] @ point @ nullspace
+            terms.append(stats.multivariate_normal(centre, covariance).logpdf(samples @ nullspace))
+        exact += list(logs.sum(axis=1) - special.logsumexp(terms, axis=0))
+    np.testing.assert_allclose(special.softmax(ours), special.softmax(exact), atol=2e-3)
+
+
+@pytest.mark.parametrize("shape", [(3, 6), (4, 8)])
+def test_the_few_draws_of_a_large_matrix_keep_the_error_25_db_down(shape):
+    sources = ubss.load_sources([*SETS["speech"][2:], *SETS["instruments"]][: shape[1]], 2)
+    matrix = random_matrix(*shape, np.random.default_rng(1))
+    points = real_points(Stft().forward(matrix @ sources))
+    energies = np.sum(points**2, axis=0)
+    chances = np.minimum((energies / energies.mean() + 1) / 200, 1)  # the loud points must all be there
+    taken = np.random.default_rng(0).random(len(chances)) < chances
+    points, shares = points[:, taken], 1 / chances[taken]
+    prior = ggd.fit(real_points(Stft().forward(sources)))
+    exact = Posterior(matrix, prior, 256, seed=1).mean(points)
+    found = ggd_mmse.posterior_mean(matrix, prior, 10**7, seed=0)(points)
+    assert 10 * np.log10(np.sum(exact**2 * shares) / np.sum((found - exact) ** 2 * shares)) > 25
 
 
 @pytest.mark.parametrize(("n_sources", "least_gain"), [(4, 5), (5, 5), (6, 3.5)])

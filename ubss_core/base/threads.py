@@ -1,4 +1,4 @@
-"""Keeps BLAS to the calling thread.
+"""How many threads share a separator's work, and keeping BLAS to the thread that calls it.
 
 The products here are small and many. BLAS's own threads gain little on them, and spin while they wait for
 each other, which on a busy machine makes a separation tens of times slower.
@@ -10,6 +10,8 @@ from functools import cache
 from threading import Lock
 
 from threadpoolctl import ThreadpoolController
+
+THREADS = 2  # what a laptop can spare while it serves a class
 
 _controller = cache(ThreadpoolController)  # finding the libraries takes milliseconds
 _lock, _limit = Lock(), ExitStack()

@@ -14,6 +14,7 @@ from ubss_core.subspace import Subspace
 EXPONENT = 0.8
 MAX_ITERATIONS = 60
 SETTLED = 1e-5  # the step, relative to the point's size, at which a point is left alone
+SORTING_EVERY = 6  # iterations; sorting out the settled points costs as much as one
 FLOOR = 1e-7  # keeps the weight of a vanished source finite
 
 
@@ -25,11 +26,11 @@ def prepare(problem: Problem) -> Separator:
         size = np.abs(sources).max(axis=0)
         moving = np.flatnonzero(size)
         current = sources[:, moving] / size[moving]
-        for iteration in range(MAX_ITERATIONS):
+        for iteration in range(1, MAX_ITERATIONS + 1):
             weights = np.maximum(np.abs(current), FLOOR) ** (EXPONENT - 2)
             step = newton_step(space.nullspace, weights * current, weights)
             current += step
-            if iteration % 6 == 5:  # sorting out the settled points costs as much as a step
+            if iteration % SORTING_EVERY == 0:
                 sources[:, moving] = current * size[moving]
                 unsettled = np.abs(step).max(axis=0) > SETTLED
                 moving, current = moving[unsettled], current.compress(unsettled, axis=1)

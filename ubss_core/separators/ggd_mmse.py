@@ -1,6 +1,7 @@
 """Kim & Yoo 2009: learn each source's generalized Gaussian by EM, then take the posterior mean."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_whole_number
 from ubss_core.base.defaults import EM_ITERATIONS, PAPER_RATE
 from ubss_core.base.errors import InputError
+from ubss_core.base.threads import THREADS
 from ubss_core.nullspace.complex_posterior import ComplexPosterior
 from ubss_core.nullspace.ggd import Ggd, as_initial_values, fit_tally
 from ubss_core.nullspace.posterior import Posterior, draws_for
@@ -25,6 +27,7 @@ FITTING_BINS = 24  # under delays, where each bin needs a posterior of its own
 BAND_ITERATIONS = 6
 BAND_EDGES_HZ = 125 * np.sqrt(2) ** np.array([0, 1.5, 3, 4, 5, 6, 7, 8, 9.5, 11, 12, 13])
 STEP_WORK, MEAN_WORK = 3e6, 1e8  # about 5 ms and 0.1 s; a short signal spends them on more draws
+LOUD = 0.25  # of the mean energy: about a sixth of speech's points, with 95 % of its energy
 
 
 @dataclass(frozen=True)
@@ -105,10 +108,8 @@ def prepare(
         learned = replace(learned, bands=tuple(shown))
 
     def solver(own_scale: float, prior: Ggd) -> Callable[[Array], Array]:
-        posterior = Posterior(
-            mixing, prior, draws_for(mixing, prior, points.shape[1], MEAN_WORK), problem.seed
-        )
-        return lambda part: own_scale * posterior.mean(part / own_scale)
+        mean = posterior_mean(mixing, prior, points.shape[1], problem.seed)
+        return lambda part: own_scale * mean(part / own_scale)
 
     solvers = [(band, solver(own_scale, prior)) for band, own_scale, prior in bands]
     return per_point(
@@ -116,6 +117,31 @@ def prepare(
         lambda x: np.concatenate([solve_real(solve, x[:, band]) for band, solve in solvers], 1),
         learned,
     )
+
+
+def posterior_mean(mixing: Array, prior: Ggd, n_points: int, seed: int) -> Callable[[Array], Array]:
+    """Real mixtures (m, points) -> (M, points).
+
+    Where draws are dear, the loud points get more of them, and the work is worth sharing among threads.
+    """
+    few, many = (draws_for(mixing, prior, n_points, MEAN_WORK, loud=loud) for loud in (False, True))
+    for_quiet = Posterior(mixing, prior, few, seed)
+    if few == many:
+        return for_quiet.mean
+    for_loud = Posterior(mixing, prior, many, seed)
+    mean_energy = np.sum(mixing**2 * prior.variance)
+
+    def mean(points: Array) -> Array:
+        loud = np.sum(points**2, axis=0) > LOUD * mean_energy
+        sources = np.empty((mixing.shape[1], len(loud)))
+        sources[:, loud], sources[:, ~loud] = for_loud.mean(points[:, loud]), for_quiet.mean(points[:, ~loud])
+        return sources
+
+    def shared_mean(points: Array) -> Array:
+        with ThreadPoolExecutor(THREADS) as threads:
+            return np.hstack(list(threads.map(mean, np.array_split(points, THREADS, axis=1))))
+
+    return shared_mean
 
 
 def _em(points: Array, mixing: Array, model: Ggd, n_iter: int, n_points: int, seed: int) -> Iterator[Ggd]:

@@ -10,10 +10,11 @@ import numpy as np
 from ubss_core.base.arrays import Array
 from ubss_core.base.paths import ASSETS
 from ubss_core.base.progress import Progress
+from ubss_core.base.threads import THREADS
 from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.wiener.filter import in_bins
 from ubss_core.separators.wiener.local import LOCAL_WINDOW_MS, Stretch, local_sources, stretch_separator
-from ubss_core.separators.wiener.network import THREADS, Tile, Watch, load_network, stage_label, tiles
+from ubss_core.separators.wiener.network import Tile, Watch, load_network, stage_label, tiles
 from ubss_core.separators.wiener.stage import Stage, Step, coupling
 
 WEIGHTS = ASSETS / "models" / "wiener-net.onnx"

@@ -7,6 +7,7 @@ import numpy as np
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.progress import Progress
+from ubss_core.base.threads import THREADS
 from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.wiener.filter import in_bins, posterior_mean, power
 from ubss_core.separators.wiener.local import Stretch, local_sources, smoothed, stretch_separator
@@ -26,7 +27,7 @@ def estimate(stretch: Stretch, progress: Progress, seed: int) -> Array:
     """The stretch's sources, (M, k)."""
     sources = local_sources(stretch)
     rng = np.random.default_rng(seed)
-    with ThreadPoolExecutor(2) as threads:
+    with ThreadPoolExecutor(THREADS) as threads:
         for done, (windows_ms, top_hz) in enumerate(ROUNDS, 1):
             first, second = threads.map(partial(_refine, stretch, sources, top_hz), windows_ms, rng.spawn(2))
             sources = (first + second) / 2

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ubss_core.base.arrays import Array
+from ubss_core.base.threads import THREADS
 from ubss_core.separators.wiener.stage import BIN_MULTIPLE
 from ubss_core.signals.blocks import equal_spans
 
-THREADS = 2
 TILE_POINTS = 170_000  # source TF points that a thread takes at a time
 MARGIN_BINS, MARGIN_FRAMES = 24, 8  # what a tile reads beyond its ends
 
