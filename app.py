@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from pages.listening.routes import MIDDLEWARE
 from pages.listening.routes import ROUTES as LISTENING_ROUTES
+from pages.ui import clicks
 from pages.ui.belongings import OwnerCookie
 from pages.ui.routes import ROUTES as COMPONENT_ROUTES
 from ubss_core.base.paths import APP_ROOT
@@ -61,6 +62,7 @@ def main() -> None:
     warm_up.start()
 
 
+clicks.lose_none()
 # With a callable, a deep link on a cold server goes through main() instead of Streamlit's pages/ lookup.
 app = st.App(
     main,

@@ -60,8 +60,9 @@ if score_note(outcome, 0):
     heading += f", and how far it {'stands' if outcome.scores else 'is expected to stand'} above its error"
 channels = channel_tracks(scene, "What goes in")
 tracks = [*channels, *source_tracks(outcome, group=heading)]
-tour = [0, *range(len(channels), len(tracks))] if st.session_state.pop("tour", False) else []
+tour = [0, *range(len(channels), len(tracks))] if st.session_state.get("tour") else []
 player(tracks, scene.sample_rate, "home", identity=run_key(settings), spectrograms=False, tour=tour)
+st.session_state["tour"] = False
 
 st.header("Three stages do it", anchor=False)
 for column, (page, (title, summary)) in zip(st.columns(3, border=True), STAGES.items(), strict=True):

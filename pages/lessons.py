@@ -8,12 +8,22 @@ from pages.ui import frame, state, view
 from pages.ui.player import player
 from pages.ui.tracks import source_tracks
 from ubss_core.scenes.arguments import run_key
+from ubss_core.scenes.settings import Settings
 from ubss_core.studio.lessons import LESSONS
 from ubss_core.studio.visit import Shown
 
 
 def numbered(name: str) -> str:
     return f"{list(LESSONS).index(name) + 1} · {LESSONS[name].title}"
+
+
+def open_case(name: str, settings: Settings) -> None:
+    lesson = LESSONS[name]
+    # The page must open on its last step, and on the source that the lesson is about.
+    defaults = dict.fromkeys(("kind", "paper", "step", "desk"), ())
+    shown = {**defaults, "note": (name,), "source": (str(lesson.source + 1),), **lesson.view}
+    state.go_to(replace(state.visit(), settings=settings, pinned=Shown(lesson.before)).viewing(shown))
+    st.switch_page(f"pages/{lesson.page}.py")
 
 
 frame.header("Break it, and learn why", scene=False)
@@ -37,21 +47,14 @@ with body:
     st.markdown(f"**Look.** {lesson.look}")
     with st.container(horizontal=True):
         for label, settings in lesson.cases.items():
-            if st.button(
+            st.button(
                 f"Open “{label}” in {lesson.page.title()}",
                 type="primary",
                 icon=":material/arrow_forward:",
                 help=f"It replaces your scene, and pins “{first}” to compare with. Undo brings yours back.",
-            ):
-                opened = replace(state.visit(), settings=settings, pinned=Shown(lesson.before))
-                # The page must open on its last step, and on the source that the lesson is about.
-                shown = {"note": (name,), "source": (str(lesson.source + 1),)}
-                state.go_to(
-                    opened.viewing(
-                        dict.fromkeys(("kind", "paper", "step", "desk"), ()) | shown | {**lesson.view}
-                    )
-                )
-                st.switch_page(f"pages/{lesson.page}.py")
+                on_click=open_case,
+                args=(name, settings),
+            )
     with st.expander("The answer", key=f"answer-{name}"):
         st.markdown(lesson.answer)
 

@@ -14,10 +14,10 @@ if not access.is_teacher(st.context.headers, st.context.cookies):
 
 try:
     store = Store()
-    view, test = manage.choose(store)
-    if view == manage.CREATE:
+    shown, test = manage.choose(store)
+    if shown == manage.CREATE:
         create.show(store)
-    elif test and view == manage.INVITE:
+    elif test and shown == manage.INVITE:
         invite.show(store, test)
     elif test:
         from pages.listening import results  # scipy.stats and pandas are slow to import

@@ -211,4 +211,4 @@ def test_a_preset_replaces_earlier_edits():
     assert visit.session_state.tab.visit.settings.matrix[0][0] == 2.75
     next(button for button in visit.button if "Table 1" in button.label).click().run()
     np.testing.assert_allclose(visit.session_state.tab.visit.settings.matrix, table_1(4), atol=1e-4)
-    assert visit.text_input("mix-matrix-0-0").value == "0.866"
+    assert visit.text_input[0].value == "0.866"

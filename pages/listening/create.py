@@ -45,10 +45,26 @@ class Part:
     load: Callable[[Progress], list[Material]]
 
 
+@dataclass
+class Order:
+    """A click on "Create the test". Any other click cuts a run short, so the order stands until it is met."""
+
+    placed: bool = False
+    build: Callable[[], tuple[Design, Stimuli]] | None = None  # from the form as it stood at the click
+    code: str | None = None  # of its test, once that is stored
+    met: bool = False
+
+    def place(self) -> None:
+        self.placed = True
+
+    def drop(self) -> None:
+        self.placed, self.build = False, None
+
+
 def show(store: Store) -> None:
-    n_before = len(manage.created())
-    # A button is true for one run, which any other click cuts short. So its order stands until it is met.
-    order = f"create-order-{n_before}"
+    order: Order = st.session_state.setdefault("create-order", Order())
+    if order.met:  # a late second click still reaches that order, and so doesn't place this one
+        order = st.session_state["create-order"] = Order()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.link_button("Try a ready-made test", READY_MADE_PATH, icon=":material/headphones:")
         st.markdown("Or make your own below. A class takes it on their own phones, from a QR code.")
@@ -65,28 +81,29 @@ def show(store: Store) -> None:
         try:
             parts = _scenes(kind) if origin == "From scenes" else _files(kind)
             if parts is None:
-                st.session_state.pop(order, None)
+                order.drop()
                 st.caption("Give each excerpt a reference and at least one system's output.")
                 return
             systems = [names for part in parts for names in part.systems]
             n_trials = stimuli.check_plan(kind, systems, repeats, against_reference)
             with st.container(horizontal=True, vertical_alignment="center"):
-                # A new key after each test, so that a late second click finds no button.
-                st.button(
-                    "Create the test",
-                    f"create-after-{n_before}",
-                    type="primary",
-                    on_click=st.session_state.setdefault,
-                    args=(order, None),
-                )
+                st.button("Create the test", type="primary", on_click=order.place)
                 st.caption(f"Trials: {n_trials}. {_advice(kind, n_trials, repeats)}")
-            if order in st.session_state:
-                if st.session_state[order] is None:  # the form as it stood at the click
-                    st.session_state[order] = partial(_build, title, kind, parts, repeats, against_reference)
-                manage.create(store, n_before, *st.session_state[order]())
+            if order.placed:
+                order.build = order.build or partial(_build, title, kind, parts, repeats, against_reference)
+                _meet(order, store)
         except InputError as error:
-            st.session_state.pop(order, None)
+            order.drop()
             manage.complain(error)
+
+
+def _meet(order: Order, store: Store) -> None:
+    """Make the test, and go to its invitation."""
+    assert order.build
+    order.code = order.code or store.create(*order.build())
+    state.look({"listening": (manage.INVITE,), "test": (order.code,)})
+    order.met, order.build = True, None
+    st.rerun()
 
 
 def _kept(name: str) -> dict[str, Any]:

@@ -1,92 +1,91 @@
 """Choosing a view and a test, counting its answers, closing it and deleting it."""
 
-from threading import Lock
+from collections.abc import Callable
 
 import streamlit as st
 
+from pages.ui import controls, state, view
 from pages.ui.text import for_markdown
+from pages.ui.widgets import mirror
 from ubss_core.base.errors import InputError
-from ubss_core.listening.protocol import Design, Response, finishers
-from ubss_core.listening.store import NotFound, Stimuli, Store, StoredTest, Unavailable
+from ubss_core.listening.protocol import Response, finishers
+from ubss_core.listening.store import NotFound, Store, StoredTest, Unavailable
 
-CREATE, INVITE, RESULTS = "Create", "Invite", "Results"
-VIEW, TEST = "view-listening", "view-test"  # the widgets' keys, and their names in the address
+CREATE, INVITE, RESULTS = VIEWS = "Create", "Invite", "Results"
 REFRESH_SECONDS = 3
-
-_creating = Lock()
+DELETING = "listening-deleting"  # the code of the test whose deletion waits to be confirmed
 
 
 def choose(store: Store) -> tuple[str, StoredTest | None]:
-    """The view, and the test that it is about, if any. The address holds both, so a reload keeps them.
+    """The view, and the test that it is about, if any.
 
     Only the teacher changes the test: a projector must never drift to another one's QR code.
     """
     tests = {test.code: test for test in store.tests()}
-    if (codes := created()) and codes[-1] != st.session_state.get("listening-invited"):
-        st.session_state.update({VIEW: INVITE, TEST: codes[-1], "listening-invited": codes[-1]})
+    shown, test = view.chosen("listening", VIEWS, CREATE), tests.get(view.stored("test") or "")
+
+    def switch(new: str) -> None:
+        state.look({"listening": (new,)})
+        if shown == CREATE and not test:
+            state.look({"test": tuple(tests)[:1]})  # the newest
+
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        view = st.segmented_control(
+        mirror(
+            st.segmented_control,
+            "view-listening",
             "View",
-            [CREATE, INVITE, RESULTS],
-            default=CREATE,
+            shown,
+            switch,
+            options=VIEWS,
             required=True,
-            key=VIEW,
             label_visibility="collapsed",
-            bind="query-params",
         )
-        came_from_create = st.session_state.get("listening-last-view") == CREATE
-        st.session_state["listening-last-view"] = view
-        if view == CREATE:
-            return view, None
-        if TEST not in st.session_state and st.query_params.get(TEST) in tests:
-            st.session_state[TEST] = st.query_params[TEST]
-        if came_from_create and st.session_state.get(TEST) not in tests:
-            st.session_state[TEST] = next(iter(tests), None)
-        code = st.selectbox(
+        if shown == CREATE:
+            return shown, None
+        mirror(
+            st.selectbox,
+            "view-test",
             "Test",
-            list(tests),
-            index=None,
+            test and test.code,
+            lambda code: state.look({"test": (code,) if code else ()}),
+            options=list(tests),
             format_func=lambda code: f"{tests[code].design.title} · {code}",
-            key=TEST,
             label_visibility="collapsed",
             placeholder="Choose a test",
-            persist_state="session",
             width=420,
         )
-        if code is not None:
-            if st.query_params.get(TEST) != code:  # `bind` would miss a first value that was set here
-                st.query_params[TEST] = code
-            _actions(store, tests[code])
-            return view, tests[code]
-    if tests:
-        st.info("No test is chosen; if one was here, it has been deleted. Choose one above.")
-    else:
+        if test:
+            _actions(store, test)
+    controls.problem("store")
+    if not tests:
         st.info("There is no test, and so there are no responses. Make one under **Create**.")
-    return view, None
+    elif not test:
+        st.info("No test is chosen; if one was here, it has been deleted. Choose one above.")
+    return shown, test
 
 
 def _actions(store: Store, test: StoredTest) -> None:
     # Two buttons that stay in their places: with one, a double click would undo itself.
     for label, icon, opens in [("Close the test", "lock", False), ("Reopen", "lock_open", True)]:
-        if st.button(label, icon=f":material/{icon}:", disabled=test.open == opens):
-            store.set_open(test.code, opens)
-            st.rerun()
-    if st.button("Delete…", icon=":material/delete:"):
+        st.button(
+            label,
+            icon=f":material/{icon}:",
+            disabled=test.open == opens,
+            on_click=_write,
+            args=(store.set_open, test.code, opens),
+        )
+    st.button(
+        "Delete…", icon=":material/delete:", on_click=st.session_state.update, args=({DELETING: test.code},)
+    )
+    if st.session_state.get(DELETING) == test.code:
         _confirm_deletion(store, test)
 
 
-def created() -> list[str]:
-    """The codes of the tests made in this visit."""
-    return st.session_state.setdefault("listening-created", [])
-
-
-def create(store: Store, n_before: int, design: Design, stimuli: Stimuli) -> None:
-    """Store a test and go to its invitation. `n_before` is how many were `created` when it was asked for."""
-    codes = created()
-    with _creating:  # a double click starts two runs, which can both get this far
-        if len(codes) == n_before:
-            codes.append(store.create(design, stimuli))
-    st.rerun()
+def _write(change: Callable[..., object], *arguments: object) -> None:
+    try:
+        change(*arguments)
+    except Unavailable as error:
+        state.refuse("store", error)
 
 
 def complain(error: InputError) -> None:
@@ -111,15 +110,22 @@ def counts(store: Store, shown: StoredTest) -> tuple[StoredTest, list[Response]]
     return test, responses
 
 
-@st.dialog("Delete this test?")
+def _stop_asking() -> None:
+    st.session_state.pop(DELETING, None)
+
+
+@st.dialog("Delete this test?", on_dismiss=_stop_asking)
 def _confirm_deletion(store: Store, test: StoredTest) -> None:
+    def answer(delete: bool) -> None:
+        if delete:
+            _write(store.delete, test.code)
+        _stop_asking()
+        st.rerun()  # the whole page, and not just this dialog
+
     st.markdown(
         f"“{for_markdown(test.design.title)}” will be deleted for good, with its audio and all its answers. "
         "If you need them, export them first."
     )
     with st.container(horizontal=True):
-        if st.button("Delete for good", type="primary"):
-            store.delete(test.code)
-            st.rerun()
-        if st.button("Keep it"):
-            st.rerun()
+        st.button("Delete for good", type="primary", on_click=answer, args=(True,))
+        st.button("Keep it", on_click=answer, args=(False,))

@@ -7,6 +7,7 @@ import streamlit as st
 from pages.listening import manage
 from pages.ui.plot import plot
 from pages.ui.text import for_markdown
+from pages.ui.widgets import mirror
 from ubss_core.listening import analysis, figures, tables
 from ubss_core.listening.export import ratings_csv
 from ubss_core.listening.figures import label
@@ -26,7 +27,8 @@ def show(store: Store, shown: StoredTest) -> None:
         _leave_out(store, code)
         st.download_button(
             "Export CSV",
-            lambda: ratings_csv(test, store.responses(code)),
+            # Not a callable: each refresh would revoke it, and a click just then would fail.
+            remember(("ratings", _answers_key(test, responses)), lambda: ratings_csv(test, responses)),
             f"ratings-{code}.csv",
             "text/csv",
             icon=":material/download:",
@@ -47,17 +49,23 @@ def show(store: Store, shown: StoredTest) -> None:
 def _leave_out(store: Store, code: str) -> None:
     roster = store.roster(code)
     stored = [pseudonym for pseudonym, left_out in roster.items() if left_out]
-    key = f"left-out-{code}"
 
-    def save() -> None:
-        chosen = set(st.session_state[key])
-        store.set_left_out(code, chosen - set(stored), True)
-        store.set_left_out(code, set(stored) - chosen, False)
+    def save(chosen: list[str]) -> None:
+        # Only what changed here, as another tab may have left out others.
+        store.set_left_out(code, set(chosen) - set(stored), True)
+        store.set_left_out(code, set(stored) - set(chosen), False)
+        stored[:] = chosen
 
-    st.session_state[key] = stored  # the database decides, as another tab may have changed it
-    tip = "Such as your own trial run. Their answers are kept, but not counted, shown or exported."
-    st.multiselect(
-        "Leave out", list(roster), key=key, on_change=save, placeholder="Nobody", help=tip, width=320
+    mirror(
+        st.multiselect,
+        f"left-out-{code}",
+        "Leave out",
+        list(stored),
+        save,
+        options=list(roster),
+        placeholder="Nobody",
+        help="Such as your own trial run. Their answers are kept, but not counted, shown or exported.",
+        width=320,
     )
 
 

@@ -51,6 +51,7 @@ def show(shared: Settings) -> None:
         )
         editor = st.container()
         with st.container(horizontal=True, gap="xsmall"):
+            # Unlike other buttons, this one is meant to give way to the next click.
             slowly = st.button("Run EM", type="primary", icon=":material/play_arrow:")
             buttons = st.container(horizontal=True, gap="xsmall", width="content")
         controls.steps("n_iter", "Iterations", (0, 1, 2, 3, 5, 8, 12, 20, 30, 50), str, _set_iterations)

@@ -56,9 +56,9 @@ def _importer() -> None:
     """What was read is shown first, since a label or a title could have been taken for numbers."""
     preview = st.container()  # on top, where a short screen has it in sight
     with st.form("pasted-matrix", border=False):
-        text = st.text_area("Cells from a spreadsheet, or MATLAB or NumPy", placeholder="[1 0.5 0; 0 0.5 1]")
-        if st.form_submit_button("Read it"):
-            _read("The text", text)
+        label = "Cells from a spreadsheet, or MATLAB or NumPy"
+        st.text_area(label, key="matrix-text", placeholder="[1 0.5 0; 0 0.5 1]")
+        st.form_submit_button("Read it", on_click=lambda: _read("The text", st.session_state["matrix-text"]))
     uploader("matrix-file", "Or a CSV or text file", _read_file, max_upload_size=1)
     with preview:
         _preview()

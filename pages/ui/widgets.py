@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.ui import state
+from pages.ui import clicks, state
 
 Widget = Callable[..., Any]
 
@@ -19,15 +19,27 @@ def mirror(
     widget: Widget, name: str, label: str, value: Any, on_change: Callable[[Any], object], **arguments: Any
 ) -> None:
     """Draw `widget` at `value`. `on_change` gets the visitor's choice; if it isn't taken, that goes back."""
-    key = key_of(name)
+    key, known = key_of(name), value
     # A widget that is new to the browser starts at its default. One that is there must be told, but only if
     # it differs, so that a drag isn't disturbed.
-    if key in st.session_state and st.session_state[key] != value:
+    outdated = st.session_state.get(key, value)
+    if outdated != value:
         st.session_state[key] = value
+
+    def report() -> None:
+        nonlocal known
+        sent = st.session_state.get(key, known)
+        # A click brings every widget's value along, and a browser that has yet to redraw brings the old one.
+        if sent == known or (sent == outdated != value and clicks.is_a_click()):
+            return
+        known = sent
+        on_change(sent)
+
     if widget in (st.selectbox, st.radio):
-        default = {"index": list(arguments["options"]).index(value)}
+        options = list(arguments["options"])
+        default = {"index": options.index(value) if value in options else None}
     elif widget in (st.multiselect, st.pills, st.segmented_control):
         default = {"default": value}
     else:
         default = {"value": value}
-    widget(label, key=key, on_change=lambda: on_change(st.session_state[key]), **default, **arguments)
+    widget(label, key=key, on_change=report, **default, **arguments)

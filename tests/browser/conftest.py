@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.browser.driving import PATIENCE_MS, settle
+from tests.browser.driving import PATIENCE_MS, follow_runs, settle
 from tools.server import running_app
 
 FLAGS = [
@@ -45,6 +45,7 @@ def visit(browser, server):
 
     def open_page(path, width=1280, height=720, script=None, **options):
         page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+        follow_runs(page)
         page.on("pageerror", lambda error: faults.append(str(error)))
         local = (server, "blob:", "data:")
         page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))

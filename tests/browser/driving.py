@@ -1,6 +1,11 @@
 """Steps that browser tests share."""
 
+from time import monotonic
+from weakref import WeakSet
+
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PATIENCE_MS = 180_000  # WebGL in software, on a busy machine
 # A flat picture of the columns costs the browser far less than a 3-D one.
@@ -8,22 +13,71 @@ STEREO = "matrix=1,0.7,0.2,-0.5_0.2,0.7,1,0.8"
 
 expect.set_options(timeout=PATIENCE_MS)
 
+# The 400 ms outlast the browser's own timers, such as a slider's 200 ms. The server is never timed.
 IDLE = """() => {
+    const all = selector => [...document.querySelectorAll(selector)];
     const app = document.querySelector('[data-testid=stApp]');
     const idle = app?.dataset.testScriptState === 'notRunning' && document.querySelector('h1')
         && !document.querySelector('[data-testid=stSkeleton]')
-        && [...document.querySelectorAll('.ubss-plot')].every(plot => plot.data);
+        && all('[data-testid=stBidiComponentRegular]').every(component =>
+            component.closest('[class*=st-key-unseen-]') || component.querySelector('[class*=ubss-], button'))
+        && all('.ubss-plot').every(plot => plot.data);
     if (!idle) window.idleSince = null;
     window.idleSince ??= idle ? performance.now() : null;
     return idle && performance.now() - window.idleSince > 400;
 }"""
 
+_unanswered = WeakSet()  # the pages whose last click the server has yet to answer in full
+
+
+def follow_runs(page):
+    """Call it before the page opens. A page looks idle until a busy server begins to answer it."""
+    began = False
+
+    def sent(frame):
+        nonlocal began
+        message = BackMsg.FromString(frame)
+        if message.HasField("rerun_script") and not message.rerun_script.fragment_id:
+            _unanswered.add(page)
+            began = False
+
+    def received(frame):
+        nonlocal began
+        message = ForwardMsg.FromString(frame)
+        began |= message.HasField("new_session")
+        if (
+            began
+            and message.HasField("script_finished")
+            and message.script_finished == message.FINISHED_SUCCESSFULLY
+        ):
+            _unanswered.discard(page)
+
+    def opened(socket):
+        socket.on("framesent", sent)
+        socket.on("framereceived", received)
+
+    page.on("websocket", opened)
+    return page
+
 
 def settle(page):
     """Wait until the script has finished and its plots are drawn."""
-    page.evaluate("window.idleSince = null")
-    page.wait_for_function(IDLE, polling=50)
-    return page
+    deadline = monotonic() + PATIENCE_MS / 1000
+    while monotonic() < deadline:
+        page.evaluate("window.idleSince = null")
+        page.wait_for_function(IDLE, polling=50)
+        if page not in _unanswered and page.evaluate(IDLE):
+            return page
+    raise TimeoutError("The server never answered the last click.")
+
+
+def note_each_frame(page, expression):
+    """From now on `noted` gathers the expression's values, so a test can't be too late for a passing one."""
+    page.evaluate(f"""() => {{
+        window.noted = new Set();
+        const note = () => {{ noted.add({expression}); requestAnimationFrame(note); }};
+        note();
+    }}""")
 
 
 def go_to(page, title):

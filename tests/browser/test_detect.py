@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import STEREO, settle
+from tests.browser.driving import STEREO, note_each_frame, settle
 
 # The camera that is really in use, not the one that the figure asks for
 EYE = "plot => Object.values(plot._fullLayout.scene._scene.getCamera().eye)"
@@ -35,8 +35,9 @@ def test_the_cameras_turn_together_and_hold_while_epsilon_moves(visit):
         assert held.evaluate(EYE) == pytest.approx(turned, abs=0.02)
 
     # The sweep runs in the browser, and leaves the camera and the setting alone.
+    note_each_frame(page, "document.querySelector('[data-key=detect-picked]').layout.title.text")
     page.get_by_role("button", name="Sweep ε").click()
-    expect(picked).not_to_contain_text("ε = 0.015")
+    page.wait_for_function("noted.size > 1")
     expect(page.get_by_role("button", name="Sweep ε")).to_be_visible()
     expect(picked).to_contain_text("picked at ε = 0.015")
     assert picked.evaluate(EYE) == pytest.approx(turned, abs=0.02)
@@ -50,8 +51,9 @@ def test_an_epsilon_that_picks_nothing_is_refused_at_the_slider(visit):
     assert "epsilon=0.1" in page.url
 
 
-def scrolled(page):
-    return page.get_by_test_id("stMain").evaluate("main => main.scrollTop")
+def expect_scrolling(page, pixels):
+    page.wait_for_function(f"document.querySelector('[data-testid=stMain]').scrollTop > {pixels}")
+    settle(page)
 
 
 def test_the_wheel_scrolls_the_page_and_a_turned_cloud_can_be_reset(visit):
@@ -67,7 +69,7 @@ def test_the_wheel_scrolls_the_page_and_a_turned_cloud_can_be_reset(visit):
     cloud.get_by_label("Reset the view").click()
     cloud.hover()
     page.mouse.wheel(0, 200)
-    assert scrolled(settle(page)) > 100
+    expect_scrolling(page, 100)
     for held in cloud, plot(page, "picked"):
         assert held.evaluate(EYE) == pytest.approx(start, abs=0.02)
 
@@ -89,4 +91,5 @@ def test_on_a_phone_a_swipe_scrolls_past_a_cloud_or_turns_it(visit):
     turned = cloud.evaluate(EYE)
     assert turned != pytest.approx(start, abs=0.1)
     swipe(0, -150)
-    assert scrolled(page) > 80 and cloud.evaluate(EYE) == pytest.approx(turned, abs=0.02)
+    expect_scrolling(page, 80)
+    assert cloud.evaluate(EYE) == pytest.approx(turned, abs=0.02)

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import app
-from tests.browser.driving import go_to, press, score, settle, slide, type_into
+from tests.browser.driving import go_to, note_each_frame, press, score, slide, type_into
 
 BRIEF = "?seconds=2"
 LISTEN = """() => {
@@ -15,10 +15,15 @@ LISTEN = """() => {
         return connect.apply(this, arguments);
     };
 }"""
-HEARD = """() => {
+# In one go, as soon as there is sound, so that the sound can't end first.
+SWITCH_WHEN_HEARD = """() => {
     const samples = new Float32Array(2048);
     window.ear?.getFloatTimeDomainData(samples);
-    return samples.some(sample => Math.abs(sample) > 0.01);
+    if (!samples.some(sample => Math.abs(sample) > 0.01)) return false;
+    const { player } = document.querySelector('.ubss-player');
+    const [began, before] = [player.context.currentTime, player.position];
+    document.querySelector('[title="Male Italian"]').click();
+    return [before, player.position, player.context.currentTime - began, player.switcher.current];
 }"""
 STEPS_DRAWN = "document.querySelector('.ubss-plot[data-key=em-curves]').data[0].y.shape"
 
@@ -40,14 +45,8 @@ def test_sound_plays_and_switching_keeps_the_position(visit):
     page.evaluate(LISTEN)
     page.get_by_label("Position").fill("0.25")
     page.get_by_title("Channel 2").click()
-    page.wait_for_function(HEARD)
-    before, after, current = page.evaluate("""() => {
-        const { player } = document.querySelector('.ubss-player');
-        const before = player.position;
-        document.querySelector('[title="Male Italian"]').click();
-        return [before, player.position, player.switcher.current];
-    }""")
-    assert before >= 2 and after == pytest.approx(before, abs=0.1) and current == 4
+    before, after, elapsed, current = page.wait_for_function(SWITCH_WHEN_HEARD).json_value()
+    assert before >= 2 and after == pytest.approx(before, abs=elapsed + 0.1) and current == 4
 
 
 def test_a_sound_shows_the_number_that_plays_it_even_on_a_silenced_iphone(visit):
@@ -96,10 +95,9 @@ def test_em_is_drawn_as_it_runs_from_the_visitors_start(visit):
     expect(page.get_by_label("β, source 2")).to_have_value("4")
     type_into(page, "β, source 1", "-0.5")
     assert "beta_init=-0.5" in page.url
-    page.get_by_role("button", name="Run EM").click()
-    page.wait_for_function(f"+{STEPS_DRAWN} < 13")
-    page.wait_for_function(f"+{STEPS_DRAWN} === 13")
-    learned = score(settle(page))
+    note_each_frame(page, f"+{STEPS_DRAWN}")
+    learned = score(press(page, "Run EM"))
+    assert page.evaluate("Math.min(...noted)") < 13 == page.evaluate(f"+{STEPS_DRAWN}")
     assert score(slide(page, "After iteration", "Home")) < learned - 2
 
 

@@ -1,6 +1,7 @@
 """A scripted visitor that speaks Streamlit's own protocol, so that thirty need no thirty browsers."""
 
 import json
+from contextlib import ExitStack
 from pathlib import Path
 from time import perf_counter, sleep
 from typing import Any
@@ -20,22 +21,30 @@ POLL_SECONDS = 0.5  # as often as a browser asks
 class Visitor:
     """Each action returns the seconds until the page is complete, and raises if it shows an error."""
 
-    def __init__(self, address: str) -> None:
-        self.address, self.page, self.query = address, "", ""
-        self.socket = connect(
-            f"ws{address[4:]}/_stcore/stream", max_size=None, proxy=None, ping_interval=None
+    def __init__(self, address: str, query: str = "") -> None:
+        self.address, self.page, self.query = address, "", query
+        self._connection = ExitStack()
+        stream = f"ws{address[4:]}/_stcore/stream"
+        self.socket = self._connection.enter_context(
+            connect(stream, max_size=None, proxy=None, ping_interval=None)
         )
         self.elements: list[tuple[str, Any]] = []
         self.arrivals: list[float] = []  # for each of them, the seconds from the last action
         self.session_id = ""
 
+    def __enter__(self) -> "Visitor":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._connection.close()
+
     def open(self, page: str) -> float:
         self.page = page
-        return self._run()
+        return self.run()
 
     def choose(self, key: str, text: str) -> float:
         """Type into a text box, or pick from a list."""
-        return self._run({"id": self.widget(key).id, "string_value": text})
+        return self.run({"id": self.widget(key).id, "string_value": text})
 
     def slide(self, key: str, *positions: int) -> float:
         """Drag a select slider through these positions; the time is from the last one."""
@@ -60,7 +69,11 @@ class Visitor:
         )
 
     def press(self, label: str) -> float:
-        return self._run({"id": self.widget(label).id, "trigger_value": True})
+        return self.run(self.click_on(label))
+
+    def click_on(self, label: str) -> dict[str, Any]:
+        """A state to send."""
+        return {"id": self.widget(label).id, "trigger_value": True}
 
     def press_and_wait(self, label: str, busy_label: str) -> float:
         """For work that runs beside the page, which shows the button `busy_label` meanwhile."""
@@ -68,7 +81,7 @@ class Visitor:
         self.press(label)
         while any(getattr(element, "label", "") == busy_label for _, element in self.elements):
             sleep(POLL_SECONDS)
-            self._run()
+            self.run()
         return perf_counter() - began
 
     def upload(self, key: str, path: Path) -> float:
@@ -85,7 +98,7 @@ class Visitor:
             }
             http.put(self.address + urls.upload_url, files={"file": file}, headers=token).raise_for_status()
         info = {"name": path.name, "file_id": urls.file_id, "file_urls": urls}
-        return self._run(
+        return self.run(
             {"id": self.widget(key).id, "file_uploader_state_value": {"uploaded_file_info": [info]}}
         )
 
@@ -100,19 +113,20 @@ class Visitor:
     def _in_a_row(self, states: list[dict[str, Any]], pause: float, *others: dict[str, Any]) -> float:
         """One run for each of `states`, `pause` seconds apart. Each also gets the `others`."""
         for state in states[:-1]:
-            self._send(state, *others)
+            self.send(state, *others)
             self._read(seconds=pause)
-        return self._run(states[-1], *others)
+        return self.run(states[-1], *others)
 
-    def _run(self, *states: dict[str, Any]) -> float:
-        self._send(*states)
+    def run(self, *states: dict[str, Any]) -> float:
+        """Send these widgets' states, and read the answer."""
+        self.send(*states)
         self._read()
         for kind, element in self.elements:
             if kind == "exception" or (kind == "alert" and element.format == element.ERROR):
                 raise (InputError if kind == "alert" else RuntimeError)(f"/{self.page}: {element}")
         return perf_counter() - self.began
 
-    def _send(self, *states: dict[str, Any]) -> None:
+    def send(self, *states: dict[str, Any]) -> None:
         rerun = {"page_name": self.page, "query_string": self.query, "widget_states": {"widgets": states}}
         self.began = perf_counter()
         self._say(rerun_script=rerun)

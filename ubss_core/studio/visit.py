@@ -14,6 +14,8 @@ from ubss_core.scenes.uploads import Uploads
 Query = Mapping[str, Sequence[str]]  # a name may come several times in an address
 View = Mapping[str, tuple[str, ...]]  # the pages' own controls that were touched, by name, as a link has them
 
+# A test's code admits its listeners, so only that page's address has it.
+LISTENING_VIEWS = ("listening", "test")
 VIEWS = (
     "source",  # the one to listen to
     "kind",  # Mix
@@ -23,6 +25,7 @@ VIEWS = (
     *("shape", "variance", "sample"),  # Geometry
     *("lesson", "note"),  # Lessons
     *("first", "second", *AXES, "methods", "seeds", "shuffle", "measure", "point"),  # Explore
+    *LISTENING_VIEWS,
 )
 PIN, PINNED_COMPARISON = f"{links.VIEW}pin", f"{links.VIEW}pinned-comparison"
 CLUSTERING, EM_2009, ICA = "Clustering", "2009: β and σ² by EM", "ICA: whiten and turn"  # parts of Learn
@@ -68,7 +71,8 @@ class Visit:
         query = {name: [text] for name, text in links.to_query(self.settings).items()}
         if page == "learn" and query:
             query[f"{links.VIEW}start"] = [FAR_START]  # unless the view says otherwise; see `from_query`
-        query |= {links.VIEW + name: list(texts) for name, texts in self.view.items()}
+        left_out = () if page == "listening-test" else LISTENING_VIEWS
+        query |= {links.VIEW + name: list(texts) for name, texts in self.view.items() if name not in left_out}
         if self.pinned:
             pinned = {"v": str(links.VERSION)} | links.to_query(self.pinned.settings)
             query[PINNED_COMPARISON if self.pinned.comparison else PIN] = [urlencode(pinned, safe="/,")]

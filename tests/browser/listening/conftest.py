@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.browser.driving import PATIENCE_MS, follow_runs
 from tests.browser.listening.steps import SPY
 from tests.listening.making import built
 from tools.server import running_app
@@ -28,10 +29,10 @@ def code(store):
 @pytest.fixture
 def phone(browser):
     context = browser.new_context(viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(PATIENCE_MS)
     context.add_init_script(SPY)
     faults = []
     context.on("weberror", lambda error: faults.append(str(error.error)))
-    yield context.new_page()
+    yield follow_runs(context.new_page())
     context.close()
     assert not faults

@@ -42,7 +42,7 @@ def create(page):
 
 
 def export(page):
-    page.get_by_role("radio", name="Results").click()
+    view(page, "Results")
     with page.expect_download() as download:
         page.get_by_role("button", name="Export CSV").click()
     with download.value.path().open(newline="", encoding="utf-8") as file:

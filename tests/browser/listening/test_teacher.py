@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.browser.driving import go_to, settle, type_into
 from tests.browser.listening.steps import export, press, upload, view, wav
 from tests.listening.making import STREAMLIT_RUN, answer, built, free_port, serving
+from tools.benchmark.visitor import Visitor
 from ubss_core.listening.store import Store
 
 
@@ -54,6 +55,18 @@ def test_another_click_while_the_stimuli_are_made_does_not_lose_the_test(visit, 
     teacher.keyboard.press("r")  # Streamlit's key for a new run
     expect(invitation).to_be_visible()
     assert [test.design.title for test in store.tests()].count("Interrupted") == 1
+
+
+def test_a_click_sent_before_the_invitation_showed_neither_hides_it_nor_makes_a_second_test(server, store):
+    n_before = len(store.tests())
+    with Visitor(server, "seconds=1") as teacher:
+        teacher.open("listening-test")
+        view_then = {"id": teacher.widget("View").id, "string_array_value": {"data": ["Create"]}}
+        click = teacher.click_on("Create the test")
+        for _ in range(2):
+            teacher.run(view_then, click)
+            assert teacher.widget("Take the test here").url == f"/t/{store.tests()[0].code}"
+    assert len(store.tests()) == n_before + 1
 
 
 def test_a_second_click_on_close_changes_nothing_and_a_projector_never_shows_another_test(visit, store, code):
