@@ -5,8 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages.sections import sweep_form
-from pages.sections.sweeping import Sweeping, sweeping
+from pages.sections import sweep_form, sweeping
 from pages.ui import frame, state, view
 from pages.ui.player import player
 from pages.ui.plot import plot
@@ -61,11 +60,11 @@ def given(plan: Sweep) -> str:
     return f", with the {model} from `{plan.settings.mixing_method}`"
 
 
-def results(job: Sweeping, was_busy: bool, visit_before: Visit) -> None:
-    job.watch()
-    if state.visit() != visit_before or job.busy != was_busy:
+def results(sweep: sweeping.Sweeping, was_busy: bool, visit_before: Visit) -> None:
+    sweep.watch()
+    if state.visit() != visit_before or sweep.busy != was_busy:
         st.rerun()  # the rest of the page, and whether this part redraws itself, have changed
-    plan, rows = job.plan, list(job.rows.values())
+    plan, rows = sweep.plan, list(sweep.rows.values())
     table = plan.table(rows)
     with st.container(horizontal=True, vertical_alignment="center"):
         measure, measures = plan.score, [name for name in figures.MEASURES if name in table]
@@ -76,11 +75,11 @@ def results(job: Sweeping, was_busy: bool, visit_before: Visit) -> None:
                 "label_visibility": "collapsed",
             }
             measure = view.choice(st.radio, "measure", "Show", measures, measure, **shown)
-        st.progress(job.share_done, f"{len(rows)} of {len(job.points)} runs")
-        if job.busy:
-            st.button("Stop", icon=":material/stop:", on_click=job.stopped.set)
-        elif job.share_done < 1:
-            st.button("Go on", icon=":material/play_arrow:", on_click=job.stopped.clear)
+        st.progress(sweep.share_done, f"{len(rows)} of {len(sweep.points)} runs")
+        if sweep.busy:
+            st.button("Stop", icon=":material/stop:", on_click=sweep.stop)
+        elif sweep.share_done < 1:
+            st.button("Go on", icon=":material/play_arrow:", on_click=sweep.go_on)
         st.download_button(
             "CSV",
             as_csv(table),
@@ -88,7 +87,7 @@ def results(job: Sweeping, was_busy: bool, visit_before: Visit) -> None:
             "text/csv",
             on_click="ignore",
             icon=":material/download:",
-            disabled=job.busy,
+            disabled=sweep.busy,
         )
 
     if len(plan.vary) == 1:
@@ -103,7 +102,7 @@ def results(job: Sweeping, was_busy: bool, visit_before: Visit) -> None:
                     f"sweep-{len(plan.vary)}-{number}",
                     on_pick=lambda clicked: pick(plan, clicked),
                 )
-    frame.warn(failures(table))
+    frame.warn([sweep.job.error] if sweep.job.error else failures(table))
     doubted = int((table["warning"] != "").sum())
     st.caption(
         f"**Click a point to hear it.** Means over seeds{given(plan)}."
@@ -141,16 +140,17 @@ try:
     with form:
         plan = sweep_form.show(settings)
 except InputError as error:
-    sweeping(None, {})
+    sweeping.drop()
     picture.error(for_markdown(str(error)))
 else:
     if plan.settings.kind != settings.kind:
         picture.info("Your scene has a matrix, so this puts up to three of its sources in a room.")
-    job = sweeping(plan, gather(settings.sources, state.uploads()))
-    assert job is not None
-    job.watch()
+    sweep = sweeping.of(plan, gather(settings.sources, state.uploads()))
+    sweep.watch()
     frame.show_code(sweep_snippet(plan))
     with picture:
-        st.fragment(results, run_every=REDRAW_SECONDS if job.busy else None)(job, job.busy, state.visit())
+        st.fragment(results, run_every=REDRAW_SECONDS if sweep.busy else None)(
+            sweep, sweep.busy, state.visit()
+        )
         if point := picked_point(plan):
             listen(plan, point)

@@ -1,6 +1,7 @@
 """The pages' Python, without a browser."""
 
 from pathlib import Path
+from threading import Event, Thread
 from urllib.parse import parse_qs
 
 import numpy as np
@@ -12,12 +13,14 @@ from pages.ui import belongings
 from pages.ui.state import Tab
 from ubss_core import Settings, sdr_of_images
 from ubss_core.base.paths import APP_ROOT
+from ubss_core.base.progress import no_progress
 from ubss_core.scenes import resizing
 from ubss_core.scenes.layouts import LAYOUTS
 from ubss_core.scenes.matrices import table_1
 from ubss_core.scenes.sources import CLIPS
 from ubss_core.scenes.uploads import Upload
 from ubss_core.studio import editing, stages
+from ubss_core.studio.queues import Queue
 from ubss_core.studio.visit import EM_2009, ICA, Visit
 
 BRIEF = Settings().changed(seconds=1.5, n_iter=3, compared=["l1", "mask", "oracle-mask"])
@@ -211,4 +214,23 @@ def test_a_preset_replaces_earlier_edits():
     assert visit.session_state.tab.visit.settings.matrix[0][0] == 2.75
     next(button for button in visit.button if "Table 1" in button.label).click().run()
     np.testing.assert_allclose(visit.session_state.tab.visit.settings.matrix, table_1(4), atol=1e-4)
-    assert visit.text_input[0].value == "0.866"
+    assert visit.text_input("mix-matrix-0-0").value == "0.866"
+
+
+def test_a_visitor_who_must_wait_is_shown_their_place(monkeypatch):
+    queue, free, began, bars = Queue(1), Event(), Event(), []
+    monkeypatch.setattr(stages, "QUICK", queue)
+
+    def occupy(progress):
+        began.set()
+        free.wait(120)
+
+    def bar(self, value, text):
+        bars.append(text)
+        free.set()
+
+    Thread(target=queue.result, args=("another's", occupy, no_progress)).start()
+    began.wait()
+    monkeypatch.setattr("streamlit.delta_generator.DeltaGenerator.progress", bar)
+    assert not opened("home", BRIEF.changed(method="pinv", seed=1702)).error
+    assert "You are **number 1** in the queue" in bars[0]

@@ -1,6 +1,7 @@
 """The 2009 paper's EM: initial values, learning curves (Fig. 6), fitted densities and shapes (Fig. 4)."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -89,30 +90,47 @@ def _start_of(settings: Settings) -> str | None:
 
 def _run_and_draw(settings: Settings, slowly: bool) -> Outcome:
     chart, scene = LivePlot("em-curves", 390), frame.scene(settings)
-    due = time.monotonic() + REDRAW_SECONDS
 
     def draw(learned: Learned) -> None:
         truth = learning.true_marginals(settings, state.uploads(), learned.unit)
         names = source_names(scene, learned.beta.shape[1])
         chart.draw(figures.curves(learned, truth.fitted if truth else None, names, settings.n_iter))
 
-    def watch(learned: Learned) -> None:
-        nonlocal due
-        if slowly or time.monotonic() > due:
-            draw(learned)
-            due = time.monotonic() + REDRAW_SECONDS
-        if slowly:
-            time.sleep(SLOW_RUN_SECONDS / max(settings.n_iter, FEWEST_PACED_STEPS))
+    outcome = _run_slowly(settings, draw) if slowly else _run(settings, draw)
+    draw(outcome.separation.model)
+    at_bound = outcome.separation.model.beta[-1].max() > 0.999 * MAX_BETA
+    note = f"β = {MAX_BETA:g} is the bound, not an estimate: exact zeros push β up without end."
+    st.caption(note if at_bound else "")
+    return outcome
+
+
+def _run(settings: Settings, draw: Callable[[Learned], None]) -> Outcome:
+    """EM runs in another thread, which can't draw. So this one draws the latest step as it waits."""
+    steps: list[Learned] = []
+    due = time.monotonic() + REDRAW_SECONDS
+
+    with frame.working("Running EM…") as show_progress:
+
+        def progress(done: float) -> None:
+            nonlocal due
+            show_progress(done)
+            if steps and time.monotonic() > due:
+                draw(steps[-1])
+                steps.clear()
+                due = time.monotonic() + REDRAW_SECONDS
+
+        return stages.run(settings, state.uploads(), progress, on_iteration=steps.append)
+
+
+def _run_slowly(settings: Settings, draw: Callable[[Learned], None]) -> Outcome:
+    """It mostly sleeps, so it needs no turn in a queue."""
+
+    def draw_and_pause(learned: Learned) -> None:
+        draw(learned)
+        time.sleep(SLOW_RUN_SECONDS / max(settings.n_iter, FEWEST_PACED_STEPS))
 
     with frame.working("Running EM…") as progress:
-        run = stages.run_afresh if slowly else stages.run
-        outcome = run(settings, state.uploads(), progress, on_iteration=watch)
-    draw(outcome.separation.model)
-    notes = []
-    if outcome.separation.model.beta[-1].max() > 0.999 * MAX_BETA:
-        notes += [f"β = {MAX_BETA:g} is the bound, not an estimate: exact zeros push β up without end."]
-    st.caption(" ".join(notes))
-    return outcome
+        return stages.run_afresh(settings, state.uploads(), progress, on_iteration=draw_and_pause)
 
 
 def _step(settings: Settings, outcome: Outcome) -> None:

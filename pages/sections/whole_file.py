@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from threading import Semaphore
 from typing import Any
 
 import streamlit as st
@@ -21,11 +20,11 @@ from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import Upload
 from ubss_core.separation import Separation
 from ubss_core.spatial.panned import Panned
-from ubss_core.studio.cache import turn_at
 from ubss_core.studio.desk import order_in_whole
 from ubss_core.studio.jobs import Job
+from ubss_core.studio.queues import Queue
 
-ONE_AT_A_TIME = Semaphore()  # a whole file can take a gigabyte
+ONE_AT_A_TIME = Queue(1)  # a whole file can take a gigabyte
 
 
 @dataclass(frozen=True)
@@ -66,10 +65,10 @@ def _last_order(upload: Upload) -> Order | None:
 
 def _start(upload: Upload, options: dict[str, Any], excerpt: Outcome) -> None:
     def work(progress: Progress) -> Separation:
-        with turn_at(ONE_AT_A_TIME, progress):
-            return pipeline.separate(upload.samples, upload.sample_rate, progress=progress, **options)
+        return pipeline.separate(upload.samples, upload.sample_rate, progress=progress, **options)
 
-    last, order = _last_order(upload), Order(options, Job(work))
+    last = _last_order(upload)
+    order = Order(options, Job(partial(ONE_AT_A_TIME.result, (upload.key, repr(options)), work)))
     each = upload.samples[0] if isinstance(excerpt.separation.spatial, Panned) else upload.samples
     n_bytes = upload.samples.nbytes + len(excerpt.names) * each.nbytes  # the residual, and sources or images
     try:

@@ -10,7 +10,7 @@ from time import monotonic
 import streamlit as st
 
 from pages.ui import address, controls, lesson_note, state, toolbar
-from pages.ui.text import for_markdown
+from pages.ui.text import for_markdown, in_the_queue
 from ubss_core.base.errors import InputError
 from ubss_core.base.paths import ASSETS
 from ubss_core.base.progress import Progress
@@ -18,11 +18,11 @@ from ubss_core.base.threads import one_blas_thread
 from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene
 from ubss_core.scenes.settings import Settings
-from ubss_core.studio import stages
+from ubss_core.studio import queues, stages
 from ubss_core.studio.editing import NO_START
 
 PATIENCE_SECONDS = 0.3  # shorter work shows no progress bar
-TICK_SECONDS = 0.05
+REDRAW_SECONDS = 0.1
 
 
 @contextmanager
@@ -60,17 +60,16 @@ def header(title: str, *, scene: bool = True) -> Settings:
 @contextmanager
 def working(label: str) -> Iterator[Progress]:
     """A `Progress` that floats a bar over the page. Each tick also lets Streamlit abandon a stale run."""
-    slot, due = st.empty(), monotonic() + TICK_SECONDS
-    visible_from = monotonic() + PATIENCE_SECONDS
+    slot, due, drawn = st.empty(), monotonic() + PATIENCE_SECONDS, None
 
     def progress(done: float) -> None:
-        nonlocal due
-        if (now := monotonic()) >= due:
-            due = now + TICK_SECONDS
-            if now < visible_from:
-                slot.empty()
-            else:
-                slot.container(key=f"working-{token_hex(4)}").progress(min(max(done, 0.0), 1.0), label)
+        nonlocal due, drawn
+        state.stop_if_replaced()
+        place = queues.place()
+        bar = (round(100 * min(max(done, 0), 1)), f"{in_the_queue(place)}." if place else label)
+        if bar != drawn and monotonic() >= due:
+            due, drawn = monotonic() + REDRAW_SECONDS, bar
+            slot.container(key=f"working-{token_hex(4)}").progress(*bar)
 
     try:
         yield progress

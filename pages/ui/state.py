@@ -48,6 +48,11 @@ def _tab() -> Tab:
     return st.session_state.tab
 
 
+def stop_if_replaced() -> None:
+    """End this run if a newer click waits. Streamlit checks that whenever the session state is read."""
+    _tab()
+
+
 def page() -> str:
     return _tab().page
 

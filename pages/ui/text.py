@@ -35,6 +35,10 @@ def decibels(value: float) -> str:
     return "silent" if math.isnan(value) else f"{signed(value, '.1f')} dB"
 
 
+def in_the_queue(place: int) -> str:
+    return f"Others are separating. You are **number {place}** in the queue"
+
+
 def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """Markdown, from cells that are Markdown."""
     return "\n".join("| " + " | ".join(row) + " |" for row in [heads, ["---"] * len(heads), *rows])

@@ -10,7 +10,7 @@ from ubss_core.plots import spectrogram
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.suiting import compared_runs
 from ubss_core.scenes.uploads import NO_UPLOADS
-from ubss_core.studio import detection, editing, learning, stages
+from ubss_core.studio import detection, editing, learning, queues, stages
 from ubss_core.studio.lessons import LESSONS
 
 HEAD_START_SECONDS = 1  # the browser is still fetching the first screen's scripts
@@ -23,6 +23,7 @@ def start() -> None:
 
 
 def _work() -> None:
+    queues.skip_the_queues()  # so that no visitor waits behind it
     time.sleep(HEAD_START_SECONDS)
     settings = Settings()
     spectrogram.mel_bands(stages.build_scene(settings).sample_rate)

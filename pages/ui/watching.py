@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from pages.ui.text import in_the_queue
 from ubss_core.studio.jobs import Job
 
 REDRAW_SECONDS = 0.5
@@ -15,6 +16,6 @@ def watch(job: Job[Any], doing: str) -> None:
     if not job.running:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
-        words = doing if job.share_done else "Starting"
+        words = in_the_queue(job.place) if job.place else doing if job.share_done else "Starting"
         st.progress(job.share_done, f"{words}. It goes on if you leave this page.")
         st.button("Stop", icon=":material/stop:", on_click=job.stop, key=f"stop-{doing}")

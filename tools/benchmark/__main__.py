@@ -2,7 +2,7 @@
 
 import click
 
-from tools.benchmark import grid, responsiveness, rooms, scoring, yardstick
+from tools.benchmark import classroom, grid, responsiveness, rooms, scoring, yardstick
 from tools.tables import print_table
 
 PARTS = ("yardstick", "rooms", "scoring", "evaluation", "grid", "app", "classroom")
@@ -38,7 +38,7 @@ def main(
         "evaluation": ("ubss evaluate", scoring.evaluation()),
         "grid": ("Seconds and peak MB", grid.rows(grid.ALL_CASES if all_cases else cases, names, interfaces)),
         "app": ("The app on the default scene", responsiveness.one_visitor()),
-        "classroom": ("Thirty visitors", responsiveness.classroom(minutes)),
+        "classroom": ("Thirty visitors", classroom.rows(minutes)),
     }
     for part in parts or PARTS:
         print_table(*tables[part])

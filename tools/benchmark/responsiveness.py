@@ -1,28 +1,20 @@
-"""How quickly the app answers: one visitor on a cold server, then a class of thirty."""
+"""How quickly the app answers one visitor, from a cold server on."""
 
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from timeit import repeat
-from urllib.parse import parse_qsl
 
 import numpy as np
 
 from app import PAGES
-from pages.ui.text import decibels
-from tools.benchmark.memory import watching
 from tools.benchmark.visitor import READING_SECONDS, Visitor
 from tools.server import running_app
-from ubss_core.scenes import links
-from ubss_core.studio import stages
 from ubss_core.studio.editing import FIRST_ROOM
-
-VISITORS, THINKING_SECONDS = 30, 20
 
 
 def one_visitor() -> Iterator[list[str]]:
@@ -83,53 +75,3 @@ def _in_a_room(visitor: Visitor) -> Iterator[list[str]]:
         ("The same, after five other drags 0.4 s apart", drag(*range(6, 12))),
     ):
         yield [label, f"{seconds[0]:.2f}, {seconds[1]:.2f}"]
-
-
-def classroom(minutes: float) -> Iterator[list[str]]:
-    """Every visitor changes a setting every 20 s, to values of their own, and moves to the next page."""
-    yield ["Measure", "Value"]
-    with (
-        TemporaryDirectory() as folder,
-        running_app(Path(folder)) as (address, server),
-        watching(server.pid) as megabytes,
-        ThreadPoolExecutor(VISITORS) as pool,
-    ):
-        visits = list(pool.map(lambda seed: _attend(address, seed, minutes), range(VISITORS)))
-    answers = [seconds for times, _ in visits for seconds in times]
-    shown = [pair for _, pairs in visits for pair in pairs[-2:]]
-    wrong = 0
-    for query, text in shown:
-        scores = stages.run(links.from_query(dict(parse_qsl(query)))).scores
-        wrong += scores is None or decibels(scores.sir) != text
-    yield ["Answers, all without an error", str(len(answers))]
-    yield [
-        "Median, 95th percentile, slowest",
-        ", ".join(f"{s:.2f} s" for s in np.percentile(answers, [50, 95, 100])),
-    ]
-    yield [
-        "Server's peak memory: first half, all",
-        f"{max(megabytes[: len(megabytes) // 2]):.0f}, {max(megabytes):.0f} MB",
-    ]
-    yield ["Scores shown that differ from the visitor's own settings", f"{wrong} of {len(shown)}"]
-
-
-def _attend(address: str, seed: int, minutes: float) -> tuple[list[float], list[tuple[str, str]]]:
-    """The answers' times, and each score that was shown with the address that it was shown at."""
-    rng, start = np.random.default_rng(seed), time.monotonic()
-    turns = rng.uniform(0, THINKING_SECONDS) + np.arange(0, 60 * minutes, THINKING_SECONDS)
-    visitor, times, shown = Visitor(address), [], []
-    for turn, due in enumerate(turns):
-        time.sleep(max(start + due - time.monotonic(), 0))
-        page = ("mix", "detect", "learn", "separate")[(turn + seed) % 4]
-        times.append(visitor.open(page))
-        if page == "mix":
-            times.append(visitor.choose("matrix-0-0", f"{rng.uniform(0.2, 0.9):.4f}"))
-        elif page == "detect":
-            middle = len(visitor.widget("setting-epsilon").options) // 2
-            times.append(visitor.slide("setting-epsilon", middle + int(rng.integers(4))))
-        elif page == "learn":
-            times.append(visitor.choose("start-0-0", f"{rng.uniform(0, 9):.3f}"))
-        else:
-            times.append(visitor.slide("setting-window_ms", int(rng.integers(2, 6))))
-            shown.append((visitor.query, visitor.widget("SIR, all sources").body))
-    return times, shown

@@ -1,6 +1,7 @@
 """A scripted visitor that speaks Streamlit's own protocol, so that thirty need no thirty browsers."""
 
 import json
+import re
 from contextlib import ExitStack
 from pathlib import Path
 from time import perf_counter, sleep
@@ -50,16 +51,20 @@ class Visitor:
         """Drag a select slider through these positions; the time is from the last one."""
         slider = self.widget(key)
         states = [{"id": slider.id, "string_array_value": {"data": [slider.options[i]]}} for i in positions]
-        return self._in_a_row(states, 0.05)
+        return self.in_a_row(states, 0.05)
+
+    def set_slider(self, key: str, value: float) -> float:
+        return self.run({"id": self.widget(key).id, "double_array_value": {"data": [value]}})
+
+    def switch(self, key: str, on: bool) -> float:
+        return self.run({"id": self.widget(key).id, "bool_value": on})
 
     def drag(self, key: str, *moves: dict[str, Any]) -> float:
         """End these drags on the floor plan, as fast as a hand can; the time is from the last one."""
         own = {"id": self.widget(key).id, "json_value": "{}"}
         trigger = _make_trigger_id(own["id"], "events")
         events = [[{"event": "moved", "value": move | {"ticket": n}}] for n, move in enumerate(moves, 1)]
-        return self._in_a_row(
-            [{"id": trigger, "json_trigger_value": json.dumps(e)} for e in events], 0.4, own
-        )
+        return self.in_a_row([{"id": trigger, "json_trigger_value": json.dumps(e)} for e in events], 0.4, own)
 
     def arrival(self, key: str) -> float:
         """The seconds from the last action until that element came."""
@@ -67,6 +72,11 @@ class Visitor:
         return next(
             seconds for (_, e), seconds in zip(self.elements, self.arrivals, strict=True) if e is wanted
         )
+
+    def places_shown(self) -> list[int]:
+        """The places in the queue that the progress bar gave during the last action."""
+        texts = " ".join(element.text for kind, element in self.elements if kind == "progress")
+        return [int(number) for number in re.findall(r"number (\d+)", texts)]
 
     def press(self, label: str) -> float:
         return self.run(self.click_on(label))
@@ -110,7 +120,7 @@ class Visitor:
             if getattr(e, "id", "").endswith(f"-{name}") or getattr(e, "label", "") == name
         )
 
-    def _in_a_row(self, states: list[dict[str, Any]], pause: float, *others: dict[str, Any]) -> float:
+    def in_a_row(self, states: list[dict[str, Any]], pause: float, *others: dict[str, Any]) -> float:
         """One run for each of `states`, `pause` seconds apart. Each also gets the `others`."""
         for state in states[:-1]:
             self.send(state, *others)

@@ -1,7 +1,7 @@
 """One cache for all stages and visitors, bounded by the memory that it holds."""
 
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import is_dataclass
 from threading import Lock, Semaphore
 from typing import Any, TypeVar
@@ -45,24 +45,23 @@ def remember(key: Hashable, compute: Callable[[], T], progress: Progress = no_pr
         if key in _entries:
             return _entries[key]
         computing = _computing.setdefault(key, Semaphore())
-    with turn_at(computing, progress):
+    while not computing.acquire(timeout=WAITING_TICK_SECONDS):
+        progress(0)  # so that a stale request can leave
+    try:
         with _lock, suppress(KeyError):
             return _entries[key]
         value = compute()
         with _lock, suppress(ValueError):  # larger than the whole cache
             _entries[key] = value
-    return value
-
-
-@contextmanager
-def turn_at(gate: Semaphore, progress: Progress = no_progress) -> Iterator[None]:
-    """Hold `gate`. `progress` ticks during the wait, so that a stale request can leave the queue."""
-    while not gate.acquire(timeout=WAITING_TICK_SECONDS):
-        progress(0)
-    try:
-        yield
+        return value
     finally:
-        gate.release()
+        computing.release()
+
+
+def recall(key: Hashable) -> Any:
+    """The value for `key`. Raises KeyError if it isn't held."""
+    with _lock:
+        return _entries[key]
 
 
 def holds(key: Hashable) -> bool:

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from ubss_core.base.errors import InputError
 from ubss_core.base.progress import Progress
+from ubss_core.studio import queues
 
 T = TypeVar("T")
 
@@ -19,6 +20,7 @@ class Job(Generic[T]):
 
     def __init__(self, work: Callable[[Progress], T]) -> None:
         self.share_done = 0.0
+        self.place = 0  # in a queue, while it waits for its turn
         self.result: T | None = None
         self.error: str | None = None
         self._stopped = Event()
@@ -26,20 +28,27 @@ class Job(Generic[T]):
 
     @property
     def running(self) -> bool:
-        return self._thread.is_alive() and not self._stopped.is_set()
+        return self._thread.is_alive() and not self.stopped
 
-    def start(self) -> None:
+    @property
+    def stopped(self) -> bool:
+        return self._stopped.is_set()
+
+    def start(self, wait_seconds: float = 0) -> None:
+        """Return when it has ended, or after `wait_seconds`."""
         self._thread.start()
+        self._thread.join(wait_seconds)
 
     def stop(self) -> None:
         self._stopped.set()
 
     def _progress(self, done: float) -> None:
-        if self._stopped.is_set():
+        if self.stopped:
             raise _Stopped
-        self.share_done = min(max(done, 0.0), 1.0)
+        self.share_done, self.place = min(max(done, 0.0), 1.0), queues.place()
 
     def _run(self, work: Callable[[Progress], T]) -> None:
+        queues.give_way()
         try:
             self.result = work(self._progress)
         except _Stopped:

@@ -32,6 +32,7 @@ def clustering_steps(
 ) -> clustering.Clustering:
     scene, model = stages.scene_in_step(settings, uploads), stages.spatial_model(settings, uploads, progress)
     return stages.in_turn(
+        stages.SLOW,
         ("clustering", model_key(settings), settings.bins),
         partial(clustering.watch, scene, model, settings.bins),
         progress,
@@ -40,7 +41,9 @@ def clustering_steps(
 
 def network_steps(settings: Settings, uploads: Uploads, progress: Progress = no_progress) -> list[steps.Step]:
     scene, model = stages.scene_in_step(settings, uploads), stages.spatial_model(settings, uploads, progress)
-    return stages.in_turn(("network", model_key(settings)), partial(steps.of_network, scene, model), progress)
+    return stages.in_turn(
+        stages.SLOW, ("network", model_key(settings)), partial(steps.of_network, scene, model), progress
+    )
 
 
 def unmixing(settings: Settings, uploads: Uploads) -> whitening.Unmixing:

@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import partial
-from threading import Semaphore
 from typing import Any, TypeVar
 
 from ubss_core import metrics
 from ubss_core.base.progress import Progress, no_progress, part_of
 from ubss_core.experiments.sweeps import Figures, figures_of
 from ubss_core.image_criteria import ImageScores, image_scores
+from ubss_core.methods import SEPARATORS
 from ubss_core.mixing.base import MixingEstimate
 from ubss_core.pipeline.diagnosis import Diagnosis
 from ubss_core.scenes import runs
@@ -19,12 +20,15 @@ from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import NO_UPLOADS, Uploads, gather
-from ubss_core.studio.cache import holds, remember, turn_at
+from ubss_core.studio.cache import holds, recall, remember
+from ubss_core.studio.queues import A_LITTLE, Queue
 
 T = TypeVar("T")
 
-# More runs at once than this would finish no sooner, and each holds up to a few hundred MB.
-WORKERS = Semaphore(min((os.cpu_count() or 1) + 1, 4))
+N_CORES = min(os.cpu_count() or 1, 8)  # each run holds up to a few hundred MB
+# Two queues, so that a tenth of a second's work never waits behind a network, which uses two cores itself.
+QUICK, SLOW = Queue(N_CORES, A_LITTLE), Queue(max(N_CORES // 2, 1))
+MOST_QUICK_SAMPLES = 1 << 20  # over all channels: eight demo clips. The papers' methods then take about 1 s
 
 
 def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
@@ -61,7 +65,21 @@ def run(
 ) -> Outcome:
     """Mix, estimate, separate and score. `watchers`, such as `on_iteration`, fire unless it is cached."""
     gather(settings.audio_keys, uploads)
-    return in_turn(("run", run_key(settings)), partial(run_afresh, settings, uploads, **watchers), progress)
+    key = ("run", run_key(settings))
+    with suppress(KeyError):  # before the scene is needed, which the cache may have let go
+        return recall(key)
+    work = partial(run_afresh, settings, uploads, **watchers)
+    return in_turn(_queue_for(settings, uploads), key, work, progress)
+
+
+def _queue_for(settings: Settings, uploads: Uploads) -> Queue:
+    method = SEPARATORS[settings.method]
+    # The methods with windows of their own are those that iterate over a whole spectrogram.
+    return SLOW if method.own_stft or method.function else _queue_by_size(build_scene(settings, uploads))
+
+
+def _queue_by_size(scene: Scene) -> Queue:
+    return QUICK if scene.mixtures.size <= MOST_QUICK_SAMPLES else SLOW
 
 
 def run_afresh(
@@ -76,7 +94,11 @@ def run_afresh(
 
 def sweep_figures(settings: Settings, uploads: Uploads) -> Figures:
     """One run of a sweep. Only its figures are kept: every run's audio would push all else out."""
-    return remember(("sweep", run_key(settings)), lambda: figures_of(run_afresh(settings, uploads)))
+
+    def work(progress: Progress) -> Figures:
+        return figures_of(run_afresh(settings, uploads, progress))
+
+    return in_turn(_queue_for(settings, uploads), ("sweep", run_key(settings)), work, no_progress)
 
 
 def diagnose(
@@ -84,21 +106,18 @@ def diagnose(
 ) -> Diagnosis:
     """For a scene with ground truth."""
     outcome = run(settings, uploads, progress)
-    return in_turn(("diagnosis", run_key(settings)), partial(diagnosed, settings, outcome), progress)
+    return in_turn(SLOW, ("diagnosis", run_key(settings)), partial(diagnosed, settings, outcome), progress)
 
 
 def is_diagnosed(settings: Settings) -> bool:
     return holds(("diagnosis", run_key(settings)))
 
 
-def in_turn(key: Hashable, work: Callable[[Progress], T], progress: Progress) -> T:
-    """Heavy work, cached, once a worker is free."""
-
-    def compute() -> T:
-        with turn_at(WORKERS, progress):
-            return work(progress)
-
-    return remember(key, compute, progress)
+def in_turn(queue: Queue, key: Hashable, work: Callable[[Progress], T], progress: Progress) -> T:
+    """The cached value, or else that of `work` once its turn has come."""
+    with suppress(KeyError):
+        return recall(key)
+    return queue.result(key, lambda ticking: remember(key, partial(work, ticking), ticking), progress)
 
 
 def bss_scores(
@@ -110,4 +129,4 @@ def bss_scores(
     work: Callable[[Progress], Any] = partial(metrics.bss_eval, truth.sources, outcome.sources)
     if outcome.scene.images is not None:
         work = partial(image_scores, outcome.scene.images, outcome.separation.images)
-    return in_turn(("bss", run_key(settings)), work, progress)
+    return in_turn(_queue_by_size(outcome.scene), ("bss", run_key(settings)), work, progress)

@@ -46,27 +46,18 @@ def test_the_form_outlasts_other_views_and_pages_and_makes_one_aligned_test(visi
     assert (excerpt.systems, excerpt.n_samples) == ({"renamed", "late"}, 48_000 - 4800)
 
 
-def test_another_click_while_the_stimuli_are_made_does_not_lose_the_test(visit, store):
-    teacher = visit("/listening-test?snr_db=33")
-    type_into(teacher, "Title", "Interrupted")
-    press(teacher, "Create the test")
-    invitation = teacher.get_by_role("heading", name="/t/")
-    expect(teacher.get_by_text("Making the stimuli…").or_(invitation).first).to_be_visible()
-    teacher.keyboard.press("r")  # Streamlit's key for a new run
-    expect(invitation).to_be_visible()
-    assert [test.design.title for test in store.tests()].count("Interrupted") == 1
-
-
-def test_a_click_sent_before_the_invitation_showed_neither_hides_it_nor_makes_a_second_test(server, store):
+def test_clicks_during_and_just_after_the_making_of_a_test_leave_one_test_and_its_invitation(server, store):
     n_before = len(store.tests())
-    with Visitor(server, "seconds=1") as teacher:
+    with Visitor(server, "seconds=2&snr_db=33") as teacher:
         teacher.open("listening-test")
         view_then = {"id": teacher.widget("View").id, "string_array_value": {"data": ["Create"]}}
         click = teacher.click_on("Create the test")
-        for _ in range(2):
-            teacher.run(view_then, click)
-            assert teacher.widget("Take the test here").url == f"/t/{store.tests()[0].code}"
-    assert len(store.tests()) == n_before + 1
+        teacher.in_a_row([click, {"id": teacher.widget("Title").id, "string_value": "Mine"}], 0.2)
+        assert teacher.widget("Take the test here")
+        teacher.run(view_then, click)  # from a browser that has yet to show the invitation
+        invited_to = teacher.widget("Take the test here").url
+    made, *earlier = store.tests()
+    assert len(earlier) == n_before and invited_to == f"/t/{made.code}"
 
 
 def test_a_second_click_on_close_changes_nothing_and_a_projector_never_shows_another_test(visit, store, code):
