@@ -1,6 +1,8 @@
 """The `ubss` command. Each subcommand is a module here, with its slow imports inside the function."""
 
+import atexit
 import errno
+import gc
 import io
 import signal
 import sys
@@ -12,6 +14,8 @@ import click
 from ubss_core.base.errors import InputError
 
 COMMANDS = ("app", "mix", "separate", "score", "evaluate", "sweep", "reproduce", "listen", "ratings")
+COLLECTED_EVERY = 10_000  # new objects; Python's own figure is 700 or 2,000
+LARGE_BLOCK_BYTES = 30 << 20  # glibc learns from blocks of up to 32 MB
 
 
 class Commands(click.Group):
@@ -59,4 +63,14 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it would have no β
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    _tune_for_one_run()
     ubss(prog_name="ubss")
+
+
+def _tune_for_one_run() -> None:
+    """Three things that each cost a short command about a tenth of a second."""
+    gc.set_threshold(COLLECTED_EVERY)  # importing SciPy makes many objects, and no garbage
+    atexit.register(gc.freeze)  # nor is there any use in searching them on the way out
+    # glibc hands freed memory back to the system, only to ask for it again, until it has seen a large block
+    # freed. This one is never written to, so it costs nothing.
+    bytes(LARGE_BLOCK_BYTES)

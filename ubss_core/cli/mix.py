@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ubss_core.cli.common import INPUT_FILE, OUTPUT_FILE, overwrite_option, scene_option, seed_option
+from ubss_core.cli.common import INPUT_FILE, OUTPUT_FILE, overwrite_option, progress_bar, scene_option, seed_option
 
 if TYPE_CHECKING:
     from ubss_core.scenes.scene import Scene
@@ -83,6 +83,7 @@ def _built(
 
     from ubss_core.scenes import runs
 
-    if paths:
-        return runs.in_room(*files.read_sources(paths), settings)
-    return runs.build_scene(settings)
+    with progress_bar("Mixing") as progress:
+        if paths:
+            return runs.in_room(*files.read_sources(paths), settings, progress)
+        return runs.build_scene(settings, progress=progress)

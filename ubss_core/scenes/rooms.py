@@ -12,6 +12,7 @@ from ubss_core.base import limits
 from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_sample_rate, as_signals
 from ubss_core.base.errors import InputError
+from ubss_core.base.progress import Progress, no_progress
 from ubss_core.metrics import best_pairs
 from ubss_core.scenes.checked import Checked
 from ubss_core.signals.directions import angles, unit_columns
@@ -139,7 +140,11 @@ class Room(Checked):
         return _responses_of_one(self.model_copy(update={"sources": (place,)}), sample_rate)
 
 
-@cached(LRUCache(KEPT_BYTES, lambda responses: sum(response.nbytes for response in responses)), lock=Lock())
+def _size(responses: tuple[Array, ...]) -> int:
+    return sum(response.nbytes for response in responses)
+
+
+@cached(LRUCache(KEPT_BYTES, _size), lock=Lock())
 def _responses_of_one(room: Room, sample_rate: int) -> tuple[Array, ...]:
     """From a room's only source to each microphone."""
     import pyroomacoustics  # most of a second, so it waits until it is needed
@@ -162,7 +167,7 @@ def _responses_of_one(room: Room, sample_rate: int) -> tuple[Array, ...]:
     return tuple(response for (response,) in box.rir)
 
 
-def simulate(sources: ArrayLike, sample_rate: int, room: Room) -> Array:
+def simulate(sources: ArrayLike, sample_rate: int, room: Room, progress: Progress = no_progress) -> Array:
     """Sources (M, n) played in a room -> their images (M, m, n). The mixtures are their sum."""
     from scipy.signal import oaconvolve
 
@@ -173,7 +178,8 @@ def simulate(sources: ArrayLike, sample_rate: int, room: Room) -> Array:
     room.check_sources(len(signals))
     limits.check_memory(len(room.microphones) * signals.nbytes, "The images")
     images = np.empty((len(signals), len(room.microphones), signals.shape[1]), signals.dtype)
-    for image, signal, place in zip(images, signals, room.sources, strict=True):
-        for channel, response in zip(image, room.responses_from(place, rate), strict=True):
-            channel[:] = oaconvolve(signal, response[: len(signal)])[: len(signal)]
+    for source, (signal, place) in enumerate(zip(signals, room.sources, strict=True)):
+        for channel, response in enumerate(room.responses_from(place, rate)):
+            images[source, channel] = oaconvolve(signal, response[: len(signal)])[: len(signal)]
+        progress((source + 1) / len(signals))
     return images

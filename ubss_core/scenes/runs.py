@@ -89,7 +89,7 @@ def source_names(scene: Scene, count: int) -> tuple[str, ...]:
     return scene.names or tuple(f"Source {i + 1}" for i in range(count))
 
 
-def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
+def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress) -> Scene:
     own = gather(settings.audio_keys, uploads)
     rate = max((upload.sample_rate for upload in own.values()), default=CLIP_RATE)
     if settings.recording:
@@ -107,15 +107,15 @@ def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
         rows.append(part.as_source(start, settings.seconds, rate))
     sources, matrix = np.array(rows), np.array(settings.matrix)
     if settings.room:
-        return replace(in_room(sources, rate, settings), names=_distinct(names))
+        return replace(in_room(sources, rate, settings, progress), names=_distinct(names))
     mixtures = mix(sources, matrix, snr_db=settings.snr_db, seed=settings.seed)
     return Scene(mixtures, rate, sources, matrix, _distinct(names))
 
 
-def in_room(sources: Array, sample_rate: int, settings: Settings) -> Scene:
+def in_room(sources: Array, sample_rate: int, settings: Settings, progress: Progress = no_progress) -> Scene:
     """Sources (M, n) played in the settings' room, with their noise."""
     assert settings.room is not None
-    images = simulate(sources, sample_rate, settings.room)
+    images = simulate(sources, sample_rate, settings.room, progress)
     mixtures = add_noise(images.sum(axis=0), settings.snr_db, settings.seed)
     return Scene(mixtures, sample_rate, sources, images=images, room=settings.room)
 
