@@ -12,11 +12,10 @@ from scipy.linalg import block_diag
 
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
-from ubss_core.base.checks import as_signals
 from ubss_core.base.errors import InputError
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.base.threads import one_blas_thread
-from ubss_core.metrics import BSS_EVAL_TAPS, CEILING_DB, best_pairs, decibels
+from ubss_core.metrics import BSS_EVAL_TAPS, CEILING_DB, best_pairs, checked_images, decibels
 from ubss_core.signals.blocks import spans
 from ubss_core.signals.lagged import correlations, projected_energies
 
@@ -42,12 +41,9 @@ class ImageScores:
 @one_blas_thread()
 def image_scores(references: Any, estimates: Any, progress: Progress = no_progress) -> ImageScores:
     """Score estimated images (K, m, n) against true ones (M, m, n), paired for the best mean SIR."""
-    truth, found = _images(references, "references"), _images(estimates, "estimates")
-    if truth[0].shape != found[0].shape:
-        raise InputError(
-            f"Each reference is {truth[0].shape} and each estimate {found[0].shape}, as (channels, samples). "
-            "Give both the same channels and length."
-        )
+    truth, found = checked_images(references, estimates)
+    limits.check_source_count(max(len(truth), len(found)))
+    limits.check_channels(max(len(truth[0]), limits.MIN_CHANNELS), "Each image")  # mono ones will do
     peak = max(float(np.abs(image).max()) for image in truth)
     if not peak:
         raise InputError("Every reference is silent, so there is nothing to score against.")
@@ -68,20 +64,6 @@ def image_scores(references: Any, estimates: Any, progress: Progress = no_progre
         if partner >= 0 and energy[source]:
             scores[:, source] = [criterion[source, partner] for criterion in (sdr, isr, sir, sar)]
     return ImageScores(scores[0], scores[1], scores[2], scores[3], order)
-
-
-def _images(values: Any, what: str) -> list[Array]:
-    if not hasattr(values, "__len__") or not len(values) or any(np.ndim(image) != 2 for image in values):
-        raise InputError(
-            f"The {what} must be images, shaped (sources, channels, samples). For mono sources, use bss_eval."
-        )
-    limits.check_source_count(len(values))
-    images = [as_signals(image, what, "channels") for image in values]
-    if len({image.shape for image in images}) > 1:
-        raise InputError(f"The {what} differ in shape. Give them all the same channels and length.")
-    if len(images[0]) > limits.MAX_CHANNELS:
-        limits.check_channels(len(images[0]), f"Each of the {what}")
-    return images
 
 
 def _stretch(images: list[Array], span: slice, peak: float) -> Array:

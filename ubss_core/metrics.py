@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import fft
 
 from ubss_core.base.arrays import Array
-from ubss_core.base.checks import as_real_matrix, as_signals
+from ubss_core.base.checks import as_images, as_real_matrix, as_signals
 from ubss_core.base.errors import InputError
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.base.threads import one_blas_thread
@@ -173,13 +173,9 @@ def sdr_of_images(references: ArrayLike, estimates: ArrayLike) -> Array:
 
 def pair_images(references: ArrayLike, estimates: ArrayLike) -> tuple[Array, Array]:
     """The pairing with the best mean SDR, as in `Scores`, and each reference's SDR: both (M,)."""
-    truth, found = np.asarray(references), np.asarray(estimates)
-    if truth.ndim != 3 or truth.shape[1:] != found.shape[1:]:
-        raise InputError(
-            f"Images are (sources, channels, samples), alike in the last two. "
-            f"These are {truth.shape} and {found.shape}."
-        )
-    truth, found = _checked(truth.reshape(len(truth), -1), found.reshape(len(found), -1))
+    truth, found = (
+        np.asarray(images, float).reshape(len(images), -1) for images in checked_images(references, estimates)
+    )
     return _paired_sdr(_energy(truth), _energy(found), truth @ found.T)
 
 
@@ -211,7 +207,7 @@ def align_mixing(true_mixing: ArrayLike, estimate: ArrayLike) -> Array:
 
 def mixing_error(true_mixing: ArrayLike, estimate: ArrayLike) -> float:
     """ε_A between unit columns, after matching order and sign."""
-    truth = unit_columns(as_real_matrix(true_mixing))
+    truth = unit_columns(_checked_matrices(true_mixing, estimate)[0])
     aligned = align_mixing(truth, estimate)
     return float(np.sum((truth - aligned) ** 2) / truth.shape[1])  # eq. 31
 
@@ -228,8 +224,20 @@ def _checked(references: ArrayLike, estimates: ArrayLike) -> tuple[Array, Array]
     return truth, found
 
 
+def checked_images(references: ArrayLike, estimates: ArrayLike) -> tuple[list[Array], list[Array]]:
+    truth, found = as_images(references, "references"), as_images(estimates, "estimates")
+    if truth[0].shape != found[0].shape:
+        raise InputError(
+            f"Each reference is {truth[0].shape} and each estimate {found[0].shape}, as (channels, samples). "
+            "Give both the same channels and length."
+        )
+    return truth, found
+
+
 def _checked_matrices(true_mixing: ArrayLike, estimate: ArrayLike) -> tuple[Array, Array]:
     truth, found = as_real_matrix(true_mixing), as_real_matrix(estimate)
+    if not (np.isfinite(truth).all() and np.isfinite(found).all()):
+        raise InputError("A matrix contains NaN or infinity. Give finite numbers.", "matrix")
     if len(truth) != len(found):
         raise InputError(
             f"The matrices have {len(truth)} and {len(found)} rows. Give both one row a channel.", "matrix"

@@ -106,4 +106,6 @@ class Separation:
             raise InputError(
                 f"Give one finite gain for each of the {count} sources; 1 keeps its level.", "gains"
             )
+        if not np.isfinite(residual_gain):
+            raise InputError("Give the residual a finite gain; 0 leaves it out.", "residual_gain")
         return self.parts.mixed(factors) + residual_gain * self.residual

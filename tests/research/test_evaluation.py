@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,9 @@ from scipy import stats
 
 import ubss_core as ubss
 from tests.research.making import MATRIX, PLUGIN, RATE, least_norm, run
-from ubss_core.evaluation.cases import read_case
+from ubss_core.evaluation.cases import find_cases, read_case
 from ubss_core.files.tables import as_csv, as_latex, as_markdown
+from ubss_core.image_criteria import CRITERIA
 
 
 def sdr(result, method):
@@ -164,6 +166,57 @@ def test_a_muddled_case_is_read_rightly_or_refused(cases, copies, strays):
         assert copies
     else:
         np.testing.assert_allclose(case.images.sum(axis=0), case.mixtures, atol=1e-4)
+
+
+@pytest.mark.parametrize("damage", [{"scores": 5}, {"scores": [[1]]}, {"warnings": None}, {"seconds": "x"}])
+def test_a_damaged_record_is_run_again(cases, damage):
+    first = ubss.evaluate(cases / "take 1", "pinv", "out", keep_audio=False, jobs=1)
+    record = Path("out/outputs/pinv/take 1/run.json")
+    record.write_text(json.dumps(json.loads(record.read_text()) | damage))
+    second = ubss.evaluate(cases / "take 1", "pinv", "out", keep_audio=False, jobs=1)
+    assert list(second.runs["resumed"]) == [False, True, True]
+    pd.testing.assert_frame_equal(first.scores, second.scores)
+
+
+def test_results_that_lie_among_the_cases_hide_none(cases):
+    (cases / "take 1" / "out").mkdir()
+    (cases / "results" / "today").mkdir(parents=True)
+    found = find_cases(cases, besides=[cases / "take 1" / "out", cases / "results" / "today"])
+    assert [case.name for case in found] == ["take 1", "take 2", "take 10"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems have no such names")
+def test_a_name_that_is_no_text_is_refused(cases):
+    odd = (cases / "take 1").rename(cases / os.fsdecode(b"caf\xe9"))
+    assert "Rename it" in run("evaluate", cases, "-o", "out", status=1).stderr
+    assert "Rename it" in run("separate", odd / "mix.wav", "-o", odd, status=1).stderr
+
+
+def test_a_method_called_default_is_not_passed_over(cases):
+    ubss.separator("default")(least_norm)
+    with pytest.raises(ubss.InputError, match="another name"):
+        ubss.evaluate(cases, "default")
+
+
+@given(st.integers(2, 9), st.integers(0, 3), st.integers(0, 999))
+def test_the_statistics_are_scipys_on_the_cases_that_both_finished(n_cases, n_failed, seed):
+    rng = np.random.default_rng(seed)
+    by_case = [rng.normal(10, 3, (2, rng.integers(1, 5))) for _ in range(n_cases + n_failed)]
+    rows = [
+        [f"case {case}", method, *[value] * 4]
+        for case, figures in enumerate(by_case)
+        for method, values in zip("ab", figures, strict=True)
+        for value in values
+        if method == "a" or case < n_cases
+    ]
+    scores = pd.DataFrame(rows, columns=["case", "method", *CRITERIA]).sample(frac=1, random_state=seed)
+    runs = scores[["case", "method"]].drop_duplicates().assign(seconds=1, audio_seconds=2, error="")
+    result = ubss.Evaluation(scores, runs, "", None)
+    a, b = np.transpose([figures.mean(axis=1) for figures in by_case])
+    high = stats.ttest_1samp(a, 0).confidence_interval().high
+    assert list(result.summary.loc["a", ["sdr", "sdr_margin"]]) == pytest.approx([a.mean(), high - a.mean()])
+    assert result.comparisons["p"][0] == pytest.approx(stats.ttest_rel(a[:n_cases], b[:n_cases]).pvalue)
+    assert ("b †" in result.markdown) == (n_failed > 0)
 
 
 def test_a_name_stays_text_in_each_kind_of_table():

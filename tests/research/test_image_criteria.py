@@ -47,6 +47,20 @@ def test_stretches_levels_and_types_change_nothing(monkeypatch):
     np.testing.assert_allclose([pieces.isr, pieces.sir, pieces.sar], [whole.isr, whole.sir, whole.sar], 1e-4)
 
 
+@given(st.integers(1, 4), st.integers(1, 3), st.integers(-100, 100), st.integers(0, 999))
+def test_no_order_or_level_changes_a_sources_scores(n_sources, n_channels, exponent, seed):
+    rng = np.random.default_rng(seed)
+    images, noise = rng.normal(size=(2, n_sources, n_channels, 200))
+    found = images + 0.2 * np.roll(images, 1, axis=0) + 0.1 * noise
+    truths, estimates, channels = map(rng.permutation, (n_sources, n_sources, n_channels))
+    plain = ubss.image_scores(images, found)
+    turned = ubss.image_scores(*(10.0**exponent * x[:, channels] for x in (images[truths], found[estimates])))
+    assert list(estimates[turned.order]) == list(truths)
+    for criterion in "sdr", "isr", "sar":
+        np.testing.assert_allclose(getattr(turned, criterion), getattr(plain, criterion)[truths], atol=1e-3)
+    np.testing.assert_allclose(plain.sdr, ubss.sdr_of_images(images, found))
+
+
 def test_missing_silent_and_perfect_signals():
     images, found = pair(1)
     scores = ubss.image_scores([*images, 0 * images[0]], found[:1])

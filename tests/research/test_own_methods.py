@@ -2,6 +2,7 @@
 
 import sys
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from hypothesis.extra import numpy as arrays
 
 import ubss_core as ubss
 from tests.research.making import MATRIX, RATE, least_norm
+from tests.test_links import through_link
 from ubss_core.plugins import installed, loading
 
 pytestmark = pytest.mark.usefixtures("own_methods")
@@ -130,11 +132,52 @@ def test_whatever_a_separator_returns_adds_up_or_is_refused_by_name(returned, wi
         (least_norm, least_norm, "needs a name"),
         ("mine", lambda x, rate, a: x, "third parameter"),
         ("mine", lambda x, rate, mixing, window_ms=128: x, "Remove the default"),
+        ("mine", max, "can't be read"),
     ],
 )
 def test_a_doubtful_definition_is_refused(name, function, said):
     with pytest.raises(ubss.InputError, match=said):
         ubss.separator(name)(function)
+
+
+@given(st.text(max_size=4) | st.text("aé1,_.+- /\n", max_size=4))
+def test_any_name_is_refused_or_travels_in_a_link(name):
+    try:
+        ubss.separator(name)(least_norm)
+    except ubss.InputError:
+        return
+    chosen = ubss.Settings().changed(method=name, compared=["l1", name])
+    assert through_link(chosen) == chosen and Path(name).name == name
+
+
+LINES = [
+    "@ubss.separator('one')\ndef one(x, rate, mixing): pass",
+    "@ubss.estimator('two')\ndef two(x, rate, n): pass",
+    "@ubss.separator('l1')\ndef taken(x, rate, mixing): pass",
+    "@ubss.separator\ndef unnamed(x, rate, mixing): pass",
+    "ubss.separator('compiled')(max)",
+    "raise SystemExit",
+    "import no_such_module",
+    "def (",
+    "\0",
+]
+
+
+@given(st.lists(st.sampled_from(LINES[:2]) | st.sampled_from(LINES), max_size=3))
+def test_a_file_gives_all_its_methods_or_none(tmp_path_factory, lines):
+    for table in loading.TABLES:
+        for name in {"one", "two"} & table.keys():
+            del table[name]
+    before = {*ubss.SEPARATORS, *ubss.MIXING_METHODS}
+    (path := tmp_path_factory.mktemp("plugin") / "mine.py").write_text(
+        "\n".join(["import ubss_core as ubss", *lines])
+    )
+    if lines and set(lines) <= set(LINES[:2]):
+        assert len(ubss.load_plugin(path)) == len(set(lines))
+    else:
+        with pytest.raises(ubss.InputError, match=r"^mine\.py "):
+            ubss.load_plugin(path)
+        assert {*ubss.SEPARATORS, *ubss.MIXING_METHODS} == before
 
 
 def test_a_scene_sets_only_the_options_that_have_no_default():

@@ -1,6 +1,7 @@
 """Checks on the arrays that users hand in."""
 
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -68,6 +69,21 @@ def as_sample_rate(value: object) -> int:
     rate = as_whole_number(value, "sample_rate")
     limits.check_extent(1, rate)
     return rate
+
+
+def as_images(values: Any, what: str) -> list[Array]:
+    """Finite floats (channels, samples) for each source, all of one shape. A list needs no copy."""
+    wrong = f"The {what} must be images, shaped (sources, channels, samples). For mono sources, use bss_eval."
+    try:
+        are_images = len(values) > 0 and all(np.ndim(image) == 2 for image in values)
+    except (TypeError, ValueError) as error:
+        raise InputError(wrong) from error
+    if not are_images:
+        raise InputError(wrong)
+    images = [as_signals(image, what, "channels") for image in values]
+    if len({image.shape for image in images}) > 1:
+        raise InputError(f"The {what} differ in shape. Give them all the same channels and length.")
+    return images
 
 
 def as_real_matrix(values: ArrayLike) -> Array:

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ubss_core.cli.common import INPUT_FILE, OUTPUT_FILE, overwrite_option, progress_bar, scene_option, seed_option
+from ubss_core.cli.common import (
+    INPUT_FILE,
+    OUTPUT_FILE,
+    overwrite_option,
+    progress_bar,
+    scene_option,
+    seed_option,
+)
 
 if TYPE_CHECKING:
     from ubss_core.scenes.scene import Scene

@@ -12,7 +12,7 @@ from ubss_core.base.errors import InputError
 from ubss_core.files import read_audio, read_matrix
 from ubss_core.files.audio import resampled
 from ubss_core.files.decoding import LOSSY_SLACK_SECONDS
-from ubss_core.files.folders import audio_files, entries, numbered
+from ubss_core.files.folders import audio_files, check_name, entries, numbered
 from ubss_core.signals.blocks import fitting_excerpt
 from ubss_core.spatial.panned import as_matrix
 from ubss_core.spatial.projecting import fitted_filters, fitted_gains
@@ -33,14 +33,18 @@ class Case:
 
 
 def find_cases(folder: Path, besides: Sequence[Path] = ()) -> list[Path]:
-    """The folder itself if it holds a mix, and otherwise the folders in it."""
-    if _mixes(audio_files(folder)):
-        return [folder]
-    found = [
-        path
-        for path in entries(folder)
-        if path.is_dir() and path.name != "__MACOSX" and not any(p.is_relative_to(path) for p in besides)
-    ]
+    """The folder itself if it holds a mix, and otherwise the folders in it, but for those of `besides`."""
+
+    def is_case(path: Path) -> bool:
+        if not path.is_dir() or path.name == "__MACOSX":
+            return False
+        if any(other.is_relative_to(path) for other in besides):  # results may also lie inside a case
+            return path not in besides and bool(_mixes(audio_files(path)))
+        return True
+
+    found = [folder] if _mixes(audio_files(folder)) else list(filter(is_case, entries(folder)))
+    for path in found:
+        check_name(path)
     if not found:
         raise InputError(f"{folder} holds no cases. {LAYOUT}")
     return found

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import closing
-from dataclasses import replace
 from inspect import signature
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -33,7 +31,7 @@ from ubss_core.files import new_folder
 from ubss_core.image_criteria import CRITERIA
 from ubss_core.methods import MIXING_METHODS, SEPARATORS
 from ubss_core.plugins.carrying import Packed, can_travel, pack
-from ubss_core.plugins.naming import Choice
+from ubss_core.plugins.naming import Choice, as_choices
 
 Folder = Path | str
 SHARED_OPTIONS = ("domain", "window_ms", "overlap", "window", "seed", "inspect")
@@ -67,18 +65,13 @@ def evaluate(
 
     A run that fails is listed under the result's `problems`, and the others go on.
     """
-    if output is None:
-        with TemporaryDirectory() as scratch:
-            given = {"outputs": outputs, "mixing_method": mixing_method, "jobs": jobs, "progress": progress}
-            given |= {"count_sources": count_sources, "true_matrix": true_matrix, "keep_audio": False}
-            return replace(evaluate(folder, methods, scratch, **given, **options), output=None)  # type: ignore[arg-type]
-    folder, output = Path(folder).resolve(), Path(output).resolve()
-    others = {name: Path(root).resolve() for name, root in (outputs or {}).items()}
-    cases = find_cases(
-        folder, besides=[p for p in (output, output / "outputs", *others.values()) if p != folder]
-    )
     if true_matrix and (mixing_method or count_sources):
         raise InputError("The true matrix leaves nothing to estimate or count. Choose one or the other.")
+    folder, kept = Path(folder).resolve(), None if output is None else Path(output).resolve()
+    others = {name: Path(root).resolve() for name, root in (outputs or {}).items()}
+    written = [kept, kept / "outputs"] if kept else []
+    cases = find_cases(folder, besides=[*written, *others.values()])
+
     estimator = pack(MIXING_METHODS, [mixing_method])[0] if mixing_method else None
     chosen = _chosen(methods, or_default=not others)
     systems: list[System] = [
@@ -91,27 +84,33 @@ def evaluate(
         systems.append(Separating(pack(SEPARATORS, ORACLE)[0]))
     systems.append(DoNothing())
     _check_names([system.name for system in systems])
-    _check_folders(folder, output, list(others.values()), overwrite)
+    _check_folders(folder, list(others.values()), kept, overwrite)
 
     about = Manifest(folder=folder, cases=cases, systems=[system.name for system in systems])
-    about.write(output)
-    planned = [Job(case, system, output, own_revision(), keep_audio) for case in cases for system in systems]
+    if kept:
+        about.write(kept)
+    planned = [Job(case, system, kept, own_revision(), keep_audio) for case in cases for system in systems]
     travelling = [packed for packed in (*chosen, estimator) if packed]
     scores, runs = _run(planned, overwrite, travelling, jobs, progress)
     if not scores["method"].isin(asked_for).any():
         raise InputError("\n".join(["Nothing could be scored.", *problems_in(runs)[:PROBLEMS_NAMED]]))
 
     conditions = _conditions(estimator, count_sources, true_matrix, options) if chosen else ""
-    result = Evaluation(scores, runs, conditions, output)
-    with new_folder(output, REPORT_FILES, overwrite=True) as staged:
-        for name, text in report_files(result, about).items():
-            (staged / name).write_text(text, "utf-8")
-    about.model_copy(update={"finished": True}).write(output)
+    result = Evaluation(scores, runs, conditions, kept)
+    if kept:
+        with new_folder(kept, REPORT_FILES, overwrite=True) as staged:
+            for name, text in report_files(result, about).items():
+                (staged / name).write_text(text, "utf-8")
+        about.model_copy(update={"finished": True}).write(kept)
     return result
 
 
 def _chosen(methods: Choice | Iterable[Choice], or_default: bool) -> list[Packed | None]:
-    listed = [methods] if isinstance(methods, str) or not isinstance(methods, Iterable) else list(methods)
+    listed = as_choices(methods)
+    if DEFAULT in listed and DEFAULT in SEPARATORS:
+        raise InputError(
+            f'Here "{DEFAULT}" means what ubss picks for each case. Give your method another name.'
+        )
     default = [None] if DEFAULT in listed or (or_default and not listed) else []
     return [*default, *pack(SEPARATORS, [choice for choice in listed if choice != DEFAULT])]
 
@@ -141,10 +140,12 @@ def _check_names(names: list[str]) -> None:
             raise InputError(f"{name!r} can't be a folder's name, as a system's must. Give it a plainer one.")
 
 
-def _check_folders(folder: Path, output: Path, others: list[Path], overwrite: bool) -> None:
+def _check_folders(folder: Path, others: list[Path], output: Path | None, overwrite: bool) -> None:
     for root in others:
         if not root.is_dir():
             raise InputError(f"There is no folder {root}. Check its name.")
+    if output is None:
+        return
     for root in folder, *others:
         if root.is_relative_to(output / "outputs"):
             raise InputError(f"{root} is an input, and could be replaced. Choose another output.")
@@ -181,8 +182,7 @@ def _run(
     scores, runs = [], []
     for i, job in enumerate(planned):
         run, names = done[i], [job.case.name, job.system.name]
-        by_source = zip(*(run.scores.get(name, []) for name in CRITERIA), strict=True)
-        scores += [[*names, number, *values] for number, values in enumerate(by_source, 1)]
+        scores += [[*names, number, *values] for number, values in enumerate(run.scores, 1)]
         doubts = " ".join(run.warnings)
         runs.append([*names, run.n_found, run.seconds, run.audio_seconds, doubts, run.error, i in stored])
     columns = ["case", "method", "n_found", "seconds", "audio_seconds", "warning", "error", "resumed"]

@@ -2,31 +2,32 @@
 
 import json
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import joblib
 import numpy as np
+from pydantic import BaseModel, ValidationError
 
 from ubss_core.base.errors import InputError
 from ubss_core.evaluation.cases import read_case
 from ubss_core.evaluation.systems import DoNothing, System, listing
 from ubss_core.files import new_folder
 from ubss_core.files.audio import write_unscaled
-from ubss_core.image_criteria import CRITERIA, image_scores
+from ubss_core.image_criteria import image_scores
 
-RECORD = "run.json"
-RUN_FILES = (RECORD, "image_[0-9].wav")
+RECORD, IMAGES = "run.json", "image_[0-9].wav"
+
+Figures = tuple[float | None, float | None, float | None, float | None]  # the CRITERIA; NaN is stored as None
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(BaseModel, frozen=True):
     fingerprint: str = ""  # of all that decided it
-    scores: dict[str, list[float | None]] = field(default_factory=dict)  # by criterion, one a reference
+    scores: list[Figures] = []  # one a reference
     n_found: int | None = None
     seconds: float | None = None
     audio_seconds: float | None = None
-    warnings: list[str] = field(default_factory=list)
+    warnings: tuple[str, ...] = ()
     error: str = ""
 
 
@@ -34,25 +35,25 @@ class Run:
 class Job:
     case: Path
     system: System
-    output: Path  # the whole evaluation's
+    output: Path | None  # the whole evaluation's; None keeps nothing
     revision: str  # of ubss
     keep_audio: bool
 
     @property
-    def folder(self) -> Path:
-        return run_folder(self.output, self.system.name, self.case.name)
+    def folder(self) -> Path | None:
+        return self.output and run_folder(self.output, self.system.name, self.case.name)
 
     def fingerprint(self) -> str:
-        return joblib.hash(json.dumps(self._identity(), default=joblib.hash))
-
-    def _identity(self) -> list[object]:
-        return [self.revision, str(self.case), listing(self.case), self.system.identity(self.case)]
+        identity = [self.revision, str(self.case), listing(self.case), self.system.identity(self.case)]
+        return joblib.hash(json.dumps(identity, default=joblib.hash))
 
     def earlier(self) -> Run | None:
         """The stored run, if nothing that decided it has changed."""
-        with suppress(OSError, ValueError, TypeError):  # none, or a damaged one
-            run = Run(**json.loads((self.folder / RECORD).read_bytes()))
-            has_audio = len(list(self.folder.glob(RUN_FILES[1]))) == len(run.scores.get("sdr", ()))
+        if self.folder is None:
+            return None
+        with suppress(OSError, ValidationError):  # none, or a damaged one
+            run = Run.model_validate_json((self.folder / RECORD).read_bytes())
+            has_audio = len(list(self.folder.glob(IMAGES))) == len(run.scores)
             if run.fingerprint == self.fingerprint() and (has_audio or not self._writes_audio):
                 return run
         return None
@@ -63,9 +64,10 @@ class Job:
 
     def __call__(self) -> Run:
         fingerprint = self.fingerprint()
-        # First, so that a failure can't leave older code's outputs to be taken for this code's.
-        for pattern in RUN_FILES:
-            for path in self.folder.glob(pattern):
+        if (
+            self.folder
+        ):  # first, so that a failure can't leave older code's outputs to be taken for this code's
+            for path in [*self.folder.glob(RECORD), *self.folder.glob(IMAGES)]:
                 path.unlink()
         try:
             case = read_case(self.case)
@@ -76,19 +78,20 @@ class Job:
         except Exception as error:  # whatever it was, the other runs go on
             return Run(error=f"{type(error).__name__}: {error}")
         run = Run(
-            fingerprint,
-            {name: [None if np.isnan(v) else float(v) for v in getattr(scores, name)] for name in CRITERIA},
-            len(output.images),
-            output.seconds,
-            case.mixtures.shape[1] / case.sample_rate,
-            list(output.warnings),
+            fingerprint=fingerprint,
+            scores=list(zip(scores.sdr, scores.isr, scores.sir, scores.sar, strict=True)),
+            n_found=len(output.images),
+            seconds=output.seconds,
+            audio_seconds=case.mixtures.shape[1] / case.sample_rate,
+            warnings=output.warnings,
         )
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with new_folder(self.folder, RUN_FILES, overwrite=True) as scratch:
-            for number, partner in enumerate(scores.order if self._writes_audio else [], 1):
-                image = output.images[partner] if partner >= 0 else np.zeros_like(case.mixtures)
-                write_unscaled(scratch / f"image_{number}.wav", image, case.sample_rate)
-            (scratch / RECORD).write_text(json.dumps(asdict(run), indent=2) + "\n")
+        if self.folder:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with new_folder(self.folder, (RECORD, IMAGES), overwrite=True) as scratch:
+                for number, partner in enumerate(scores.order if self._writes_audio else [], 1):
+                    image = output.images[partner] if partner >= 0 else np.zeros_like(case.mixtures)
+                    write_unscaled(scratch / f"image_{number}.wav", image, case.sample_rate)
+                (scratch / RECORD).write_text(run.model_dump_json(indent=2) + "\n", "utf-8")
         return run
 
 

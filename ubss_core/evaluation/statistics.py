@@ -28,10 +28,8 @@ def summarise(scores: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
         summary[name] = by_method[name].mean()
         summary[f"{name}_margin"] = margin(by_method[name].count(), by_method[name].sem())
     pace = (runs["seconds"] / runs["audio_seconds"]).groupby(runs["method"])
-    summary["seconds"], summary["real_time_factor"] = (
-        runs.groupby("method")["seconds"].median(),
-        pace.median(),
-    )
+    summary["seconds"] = runs.groupby("method")["seconds"].median()
+    summary["real_time_factor"] = pace.median()
     # A mean over fewer cases can't be ranked among the others: the hardest may be the ones that are missing.
     places = summary.assign(yardstick=summary.index.isin(YARDSTICKS))
     return summary.loc[

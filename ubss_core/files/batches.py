@@ -17,22 +17,22 @@ def batch_of(paths: Sequence[Path]) -> dict[str, Path] | None:
         counts = [count for count in map(_channels, paths) if count]
         if max(counts, default=1) == 1:
             return None
-        if counts.count(1) > 0 and len(counts) == 2:  # as likely a slip as a batch; reading it will say so
+        if 1 in counts and len(counts) == 2:  # as likely a slip as a batch; reading it will say so
             return None
     files = [file for path in paths for file in (_recordings_in(path) if path.is_dir() else [path])]
     files = list({file.resolve(): file for file in files}.values())
     # Where stems clash, as those of a/mix.wav and b/mix.wav do, more of the path tells them apart.
     for naming in ("{stem}", "{parent}", "{stem}-{suffix}", "{parent}-{stem}-{suffix}"):
-        names = [
-            naming.format(stem=file.stem, parent=file.absolute().parent.name, suffix=file.suffix[1:]).strip(
-                ". "
-            )
-            for file in files
-        ]
+        names = [_named(file, naming) for file in files]
         ((commonest, count),) = Counter(name.casefold() for name in names).most_common(1)
         if count == 1 and all(names):
             return dict(zip(names, files, strict=True))
     raise InputError(f"Two recordings would share the results folder {commonest}. Rename one.")
+
+
+def _named(file: Path, naming: str) -> str:
+    name = naming.format(stem=file.stem, parent=file.absolute().parent.name, suffix=file.suffix[1:])
+    return name.strip(". ")  # Windows would drop them from a folder's end, and a leading dot hides it
 
 
 def _recordings_in(folder: Path) -> list[Path]:

@@ -26,6 +26,14 @@ def entries(folder: Path) -> list[Path]:
     return sorted((path for path in found if not path.name.startswith(".")), key=_natural)
 
 
+def check_name(path: Path) -> None:
+    """An old archive can leave names whose bytes are no text, and which reports and libsndfile can't take."""
+    try:
+        str(path).encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{str(path)!r} has a name in an unknown encoding. Rename it.") from None
+
+
 def audio_files(folder: Path) -> list[Path]:
     return [path for path in entries(folder) if path.suffix.lower() in AUDIO_SUFFIXES and not path.is_dir()]
 

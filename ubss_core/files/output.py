@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from ubss_core.base.errors import InputError
+from ubss_core.files.folders import check_name
 
 SCRATCH_PREFIX = ".ubss-"
 
@@ -26,6 +27,7 @@ def new_folder(
     existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
     if not existing.is_dir():
         raise InputError(f"{existing} is a file, not a folder. Choose another output.")
+    check_name(existing)
     earlier()
     # On the same disk, so that each move is atomic.
     with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=existing) as scratch:

@@ -1,7 +1,7 @@
 """Tests made by script, from arrays or from an evaluation's outputs. The app then serves them."""
 
 from collections.abc import Mapping, Sequence
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -53,9 +53,11 @@ def make_test(
         each other.
     """
     rate, targets = as_sample_rate(sample_rate), _sounds(references, "references")
-    check_plan(_kind(kind), [list(systems)] * len(targets), repeats, against_reference)
-    outputs = {name: _in_order(targets, given, name, rate) for name, given in systems.items()}
-    labels = list(names or (f"Source {i + 1}" for i in range(len(targets))))
+    if not isinstance(systems, Mapping):
+        raise InputError('Give the systems by name, as in {"mine": outputs}.', "systems")
+    check_plan(_kind(kind), [list(map(str, systems))] * len(targets), repeats, against_reference)
+    outputs = {str(name): _in_order(targets, given, name, rate) for name, given in systems.items()}
+    labels = [f"Source {i + 1}" for i in range(len(targets))] if names is None else list(map(str, names))
     rest = None if others is None else _sounds(others, "others")
     if len(labels) != len(targets) or (rest and len(rest) != len(targets)):
         raise InputError(
@@ -100,7 +102,7 @@ def make_test_from_evaluation(
     trials_each = check_plan(_kind(kind), [methods], repeats, against_reference)
     if n_excerpts is None:
         n_excerpts = min(USUAL_EXCERPTS, protocol.MAX_TRIALS // trials_each)
-    picks = sorted(islice(_in_turns(output, about.cases, methods, wanted), max(n_excerpts, 0)))
+    picks = sorted(_in_turns(output, about.cases, methods, wanted)[: max(n_excerpts, 0)])
     check_plan(_kind(kind), [methods] * len(picks), repeats, against_reference)
 
     materials = []
@@ -181,16 +183,12 @@ def _in_order(targets: list[Array], given: Any, name: str, rate: int) -> list[Ar
             raise InputError(f"{name} was separated at {given.sample_rate} Hz, not {rate}. Use one rate.")
         given = given.sources if len(targets[0]) == 1 else given.images
     sounds = _sounds(given, f"outputs of {name}")
-    if len(sounds) < len(targets):
-        raise InputError(
-            f"{name} has {len(sounds)} outputs for {len(targets)} references. Give one for each."
-        )
-    if len({sound.shape for sound in (*targets, *sounds)}) == 1:
+    if len(sounds) >= len(targets) and len({sound.shape for sound in (*targets, *sounds)}) == 1:
         truth, found = (np.reshape(side, (len(side), -1)) for side in (targets, sounds))
         best, as_given = metrics.score(truth, found), metrics.score(truth, found, order=np.arange(len(truth)))
         if len(sounds) > len(targets) or best.sir > as_given.sir + CLEARLY_BETTER_DB:
             return [sounds[partner] for partner in best.order]
-    if len(sounds) > len(targets):
+    if len(sounds) != len(targets):
         raise InputError(
             f"{name} has {len(sounds)} outputs for {len(targets)} references. Give one for each."
         )
@@ -201,9 +199,8 @@ def _material(
     name: str, target: Array, versions: dict[str, Array], others: list[Array], rate: int
 ) -> Material:
     def heard(label: str, sound: Array) -> Upload:
-        return Upload(
-            label, sound[[0, -1]] if len(sound) > 2 else sound, rate
-        )  # the ends of an array, as stereo
+        """An array's two ends are heard as stereo."""
+        return Upload(label, sound[[0, -1]] if len(sound) > 2 else sound, rate)
 
     outputs = [heard(system, sound) for system, sound in versions.items()]
     return from_files(heard(name, target), outputs, [heard("Others", sound) for sound in others])

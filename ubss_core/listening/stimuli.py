@@ -11,6 +11,7 @@ from scipy import fft
 from ubss_core import metrics
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
+from ubss_core.base.checks import as_whole_number
 from ubss_core.base.errors import InputError
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.listening import protocol
@@ -99,7 +100,9 @@ def check_plan(kind: Kind, systems: Sequence[list[str]], repeats: int, against_r
     if kind != "abx":
         _check_same_systems(systems)
         return len(systems)
-    n_trials = repeats * sum(len(_pairs(names, against_reference)) for names in systems)
+    n_trials = as_whole_number(repeats, "repeats") * sum(
+        len(_pairs(names, against_reference)) for names in systems
+    )
     if not 1 <= n_trials <= protocol.MAX_TRIALS:
         raise InputError(
             f"That makes {n_trials} trials; the limit is 1 to {protocol.MAX_TRIALS}. "

@@ -195,10 +195,8 @@ class Store:
     def set_left_out(self, code: str, pseudonyms: Iterable[str], left_out: bool) -> None:
         """Take listeners out of the counts and `responses`, or put them back. Their answers are kept."""
         who = "SELECT uuid FROM listeners WHERE test = ? AND pseudonym = ?"
-        add, remove = (
-            f"INSERT OR IGNORE INTO left_out {who}",
-            f"DELETE FROM left_out WHERE listener = ({who})",
-        )
+        add = f"INSERT OR IGNORE INTO left_out {who}"
+        remove = f"DELETE FROM left_out WHERE listener = ({who})"
         with self._transaction(write=True) as db:
             db.executemany(add if left_out else remove, [(code, pseudonym) for pseudonym in pseudonyms])
 

@@ -9,7 +9,7 @@ import cloudpickle
 from ubss_core.base.errors import InputError
 from ubss_core.methods import MIXING_METHODS, SEPARATORS, Method
 from ubss_core.plugins.loading import load_plugin
-from ubss_core.plugins.naming import Choice, Table, resolve
+from ubss_core.plugins.naming import Choice, Table, as_choices, resolve
 from ubss_core.plugins.revisions import revision_of
 
 
@@ -39,7 +39,7 @@ def pack(table: Table, choices: Choice | Iterable[Choice]) -> list[Packed]:
     """Each method once, under a name of its own: a second lambda becomes lambda-2."""
     packed: dict[str, Packed] = {}
     seen: list[Method] = []
-    for choice in [choices] if isinstance(choices, str) or not isinstance(choices, Iterable) else choices:
+    for choice in as_choices(choices):
         if (method := resolve(table, choice)) in seen:
             continue
         seen.append(method)

@@ -1,7 +1,7 @@
 """A user's function as a row of the table of methods."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from inspect import Parameter, getdoc, signature
 from typing import Any, TypeVar
@@ -64,6 +64,11 @@ def _naming(table: Table, name: str, rooms: bool) -> Callable[[F], F]:
     return enter
 
 
+def as_choices(choices: Choice | Iterable[Choice]) -> list[Choice]:
+    """One may stand alone."""
+    return [choices] if isinstance(choices, str) or not isinstance(choices, Iterable) else list(choices)
+
+
 def resolve(table: Table, choice: Choice) -> Method:
     """The row for a name or a function. A bare function gets a row, but doesn't join the table."""
     if isinstance(choice, Method):
@@ -82,7 +87,12 @@ def resolve(table: Table, choice: Choice) -> Method:
 
 
 def described(table: Table, function: Function, name: str, rooms: bool) -> Method:
-    parameters = signature(function).parameters
+    try:
+        parameters = signature(function).parameters
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{name}'s parameters can't be read. Call it from a plain Python function.", _field(table)
+        ) from None
     _check_signature(table, name, list(parameters.values()))
     if table is MIXING_METHODS:
         models: tuple[str, ...] = ("delayed",) if rooms else PANNED

@@ -42,5 +42,11 @@ def _first_problem(failure: ValidationError) -> InputError:
     if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
         return cause
     names = [part for part in first["loc"] if isinstance(part, str)]
-    problem = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"].lower()
+    problem, about = first["msg"].lower(), first.get("ctx", {})
+    if first["type"] == "extra_forbidden":
+        problem = "there is no such setting"
+    elif first["type"] == "too_short":
+        problem = f"give at least {about['min_length']}"
+    elif first["type"] == "too_long":
+        problem = f"give at most {about['max_length']}"
     return InputError(f"{': '.join(map(as_label, names))}: {problem}.", names[0])

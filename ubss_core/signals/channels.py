@@ -9,9 +9,7 @@ from ubss_core.base.errors import InputError
 from ubss_core.signals.blocks import spans
 from ubss_core.signals.directions import unit_columns
 
-REDUNDANT = (
-    1e-5  # a channel is dropped if the others explain it to within this share of the strongest's power
-)
+REDUNDANT = 1e-5  # of the strongest's power: a channel that the others explain to within this is dropped
 FAINT, HISS_MARGIN = 0.03, 4  # a share of all the power; a factor over the most that sources could explain
 RANK_TOLERANCE = 1e-5
 
