@@ -1,135 +1,106 @@
-"""Every method through every interface."""
+"""The tables of every method at every size, beside its peers, and through every interface."""
 
-import os
-import subprocess
-import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from itertools import product
-from multiprocessing import get_context
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from time import perf_counter, sleep
-
-import soundfile
+from timeit import timeit
 
 import ubss_core as ubss
-from tools.benchmark.memory import watching
-from tools.benchmark.visitor import READING_SECONDS, Visitor
-from tools.benchmark.yardstick import BLIND, call_for, linprog, make_scene
-from tools.server import running_app
-from ubss_core.studio.cache import forget_all
+from tools.benchmark import interfaces, peers
+from tools.benchmark.cases import Case, room
 
-SHAPES = ("2x3", "3x4", "3x6", "4x8")
-ALL_CASES = tuple(map(",".join, product(SHAPES, ("1", "10", "30", "300"), ("16000", "48000"))))
-DEFAULT_CASES = ("3x4,1,16000", *(f"{shape},10,16000" for shape in SHAPES), "2x3,30,48000", "2x3,300,48000")
-LINPROG_SAMPLES = 32_000  # its time is proportional to the length, so this much is timed and scaled
+SHAPES = ((2, 3), (3, 4), (3, 6), (4, 8))
+PAN_POT = tuple(
+    Case(*shape, seconds, rate) for shape, rate, seconds in product(SHAPES, (16_000, 48_000), (1, 10, 30))
+)
+ROOMS = (room(2, 2), room(2, 3), room(3, 4), room(2, 3, 2), room(2, 3, 10, 48_000))
+# Each interface adds a cost that hardly depends on the case, so a few cases that cover every method do.
+THROUGH_INTERFACES = {
+    Case(3, 4): (),
+    Case(2, 2): ("fastica",),
+    room(2, 3): (),
+    room(2, 2): ("auxiva", "ilrma"),
+}
+# Time grows linearly from 30 s on, so five minutes are run for the memory: the defaults, and the papers' own.
+LONG = {
+    Case(2, 3, 300, 48_000): ("wiener-net", "wiener-nmf", "ggd-mmse", "ggd-map", "l1"),
+    Case(4, 8, 300, 16_000): ("wiener-net", "ggd-mmse"),
+    room(2, 3, 300, 48_000): ("room-net",),
+}
 
-Measure = tuple[float, float]  # seconds, peak MB
-Timer = Callable[[str], Measure]  # of a method, by name
-
-
-def rows(cases: Sequence[str], names: Sequence[str], interfaces: Sequence[str]) -> Iterator[list[str]]:
-    yield ["Case", "Method", *interfaces]
-    for case in cases:
-        shape, seconds, rate = case.split(",")
-        n_channels, n_sources = map(int, shape.split("x"))
-        mixtures, matrix = make_scene(n_channels, n_sources, float(seconds), int(rate))
-        began = perf_counter()
-        linprog(part := mixtures[:, :LINPROG_SAMPLES], matrix)
-        yield [case, "linprog", f"{(perf_counter() - began) * mixtures.size / part.size:.1f} s"]
-        with TemporaryDirectory() as folder, ExitStack() as stack:
-            soundfile.write(path := Path(folder) / "mix.flac", mixtures.T, int(rate))
-            timers = [stack.enter_context(INTERFACES[name](path, n_sources)) for name in interfaces]
-            for name in names:
-                yield [case, name, *(_cell(timer, name) for timer in timers)]
+Rows = Iterator[list[str]]
+Wanted = Callable[[str], bool]  # of a method's name
 
 
-def _cell(timer: Timer, name: str) -> str:
+def beside_linprog(wanted: Wanted) -> Rows:
+    names = list(filter(wanted, PAN_POT[0].separators))
+    yield ["Case", "linprog, s", *_headings(names)]
+    for case in PAN_POT:
+        usual = Case(case.n_channels, case.n_sources)
+        peer = _linprog_seconds(usual) * case.seconds * case.rate / (usual.seconds * usual.rate)
+        timer = interfaces.library(case, interfaces.STEADY_CALLS if case == usual else 1)
+        yield [str(case), f"{peer:.1f}", *(_ratio(peer, timer(name)) for name in names)]
+
+
+@cache
+def _linprog_seconds(case: Case) -> float:
+    """Its time is proportional to the length, so one case of each shape is timed."""
+    return timeit(partial(peers.linprog, case.mixtures(), case.matrix), number=1)
+
+
+def estimators(wanted: Wanted) -> Rows:
+    names = list(filter(wanted, PAN_POT[0].estimators))
+    yield ["Case", *_headings(names)]
+    for case in PAN_POT:
+        yield [str(case), *map(partial(_seconds, interfaces.library(case)), names)]
+
+
+def beside_room_peers(wanted: Wanted) -> Rows:
+    names = list(filter(wanted, ROOMS[0].separators))
+    yield ["Case", "ssspy, s", "pyroomacoustics, s", *_headings(names)]
+    for case in ROOMS:
+        peer_times = [
+            timeit(partial(peer, case.mixtures(), case.n_sources), number=1)
+            for peer in (peers.ssspy, peers.pyroomacoustics)
+        ]
+        timer = interfaces.library(case)
+        ours = (_seconds(timer, name) if name in case.separators else "" for name in names)
+        yield [str(case), *(f"{seconds:.1f}" for seconds in peer_times), *ours]
+
+
+def through_interfaces(wanted: Wanted) -> Rows:
+    yield ["Case", "Method", "Library", "Command", "Page"]
+    for case, only in THROUGH_INTERFACES.items():
+        if names := list(filter(wanted, only or (*case.separators, *case.estimators))):
+            yield from _through_interfaces(case, names)
+
+
+def _through_interfaces(case: Case, names: Sequence[str]) -> Rows:
+    with interfaces.saved(case) as path, interfaces.page(case, path) as on_page:
+        timers = interfaces.library(case), lambda name: interfaces.command(case, path, name)[0], on_page
+        for name in names:
+            yield [str(case), f"`{name}`", *(_seconds(timer, name) for timer in timers)]
+
+
+def five_minutes(wanted: Wanted) -> Rows:
+    yield ["Case", "Method", "Seconds", "Peak MB"]
+    for case, names in LONG.items():
+        with interfaces.saved(case) as path:
+            for name in filter(wanted, names):
+                seconds, megabytes = interfaces.command(case, path, name)
+                yield [str(case), f"`{name}`", f"{seconds:.0f}", f"{megabytes:.0f}"]
+
+
+def _headings(names: Sequence[str]) -> list[str]:
+    return [f"`{name}`" for name in names]
+
+
+def _ratio(peer: float, ours: float) -> str:
+    return f"{peer / ours:.1f}" if peer < 20 * ours else f"{peer / ours:.0f}"
+
+
+def _seconds(timer: interfaces.Timer, name: str) -> str:
     try:
-        return "{:.2f} s, {:.0f} MB".format(*timer(name))
+        return f"{timer(name):.2f}"
     except ubss.InputError:  # on dense mixtures, ssd's default ε may pick too few points
         return "refused"
-
-
-@contextmanager
-def _library(path: Path, n_sources: int) -> Iterator[Timer]:
-    """A warm call, in a new process."""
-
-    def timer(name: str) -> Measure:
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            return pool.submit(_warm_call, path, name, n_sources).result()
-
-    yield timer
-
-
-def _warm_call(path: Path, name: str, n_sources: int) -> Measure:
-    mixtures, rate = ubss.read_audio(path)
-    with suppress(ubss.InputError):
-        call_for(name, mixtures[:, :rate], rate, n_sources)()
-    forget_all()
-    with watching(os.getpid()) as megabytes:
-        began = perf_counter()
-        call_for(name, mixtures, rate, n_sources)()
-        return perf_counter() - began, max(megabytes)
-
-
-def _methods(name: str) -> tuple[str, str]:
-    """Outside the library an estimator needs a separator, so it gets the cheapest."""
-    return (name, "local-pca") if name in BLIND else ("pinv", name)
-
-
-@contextmanager
-def _command_line(path: Path, n_sources: int) -> Iterator[Timer]:
-    """The whole command: start, read, separate, write."""
-    command = [
-        sys.executable,
-        "-m",
-        "ubss_core.cli",
-        "separate",
-        str(path),
-        f"-o{path.parent}",
-        "--overwrite",
-    ]
-
-    def timer(name: str) -> Measure:
-        method, estimator = _methods(name)
-        options = [f"--method={method}", f"--mixing-method={estimator}", f"--sources={n_sources}"]
-        began = perf_counter()
-        process = subprocess.Popen(
-            command + options, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-        )
-        with watching(process.pid) as megabytes:
-            complaint = process.communicate()[1]
-        if process.returncode:
-            raise (RuntimeError if "Traceback" in complaint else ubss.InputError)(complaint)
-        return perf_counter() - began, max(megabytes)
-
-    yield timer
-
-
-@contextmanager
-def _page(path: Path, n_sources: int) -> Iterator[Timer]:
-    """From the press of "Separate the whole file" to its download button, with the server's memory."""
-    with running_app(path.parent) as (address, server):
-        (visitor := Visitor(address)).open("mix")
-        sleep(READING_SECONDS)
-        visitor.upload("upload-recording-0", path)
-        visitor.choose("count-recording", str(n_sources))
-        visitor.open("separate")
-
-        @cache  # the page keeps its result, so the same two methods can't be run again
-        def timer(*methods: str) -> Measure:
-            for key, choice in zip(("setting-method", "setting-mixing_method"), methods, strict=True):
-                with suppress(ubss.InputError):  # the last estimator's refusal is still on the page
-                    visitor.choose(key, choice)
-            visitor.open("separate")
-            with watching(server.pid) as megabytes:
-                return visitor.press_and_wait("Separate the whole file", "Stop"), max(megabytes)
-
-        yield lambda name: timer(*_methods(name))
-
-
-INTERFACES = {"library": _library, "command": _command_line, "page": _page}

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ubss_core.base import limits
 from ubss_core.base.arrays import Array
-from ubss_core.base.checks import as_whole_number
+from ubss_core.base.checks import as_seed, as_whole_number
 from ubss_core.base.defaults import PAPER_RATE
 from ubss_core.base.errors import InputError
 from ubss_core.mixing.fit import Fit, check_fit
@@ -45,9 +45,7 @@ def checked(
     window: str,
     seed: int,
 ) -> Request:
-    seed = as_whole_number(seed, "seed")
-    if seed < 0:
-        raise InputError(f"The seed must be a whole number from 0 up, not {seed}.", "seed")
+    seed = as_seed(seed)
     if domain not in ("stft", "time"):
         raise InputError(f'Unknown domain {domain!r}. Choose "stft" or "time".', "domain")
     if domain == "stft" and sample_rate is None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import prod
 from typing import Any
 
 import numpy as np
 
+from ubss_core.base import limits
 from ubss_core.base.arrays import Array
 from ubss_core.base.defaults import PAPER_RATE
 from ubss_core.base.progress import Progress, part_of
@@ -111,5 +113,7 @@ def run_in_room(
 
 def empty_result(shape: tuple[int, ...], mixtures: Array, level: float) -> Array:
     """Of the mixtures' type, or float32 if it is very large."""
-    compact = np.prod(shape) > MAX_FLOAT64_VALUES and FLOAT32_LEVELS[0] < level < FLOAT32_LEVELS[1]
-    return np.empty(shape, np.float32 if compact else mixtures.dtype)
+    compact = prod(shape) > MAX_FLOAT64_VALUES and FLOAT32_LEVELS[0] < level < FLOAT32_LEVELS[1]
+    dtype = np.dtype(np.float32 if compact else mixtures.dtype)
+    limits.check_memory(prod(shape) * dtype.itemsize, "The outputs")
+    return np.empty(shape, dtype)

@@ -7,7 +7,6 @@ the quietest moments of a band are uncorrelated between the channels, they hold 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import nnls
 
 from ubss_core.base.arrays import Array
 from ubss_core.signals.directions import unit_columns
@@ -92,6 +91,8 @@ def find_noise(mixtures: Array, mixing: Array, sample_rate: int) -> Noise | None
 
 def _could_be_sources(covariance: Array, mixing: Array) -> bool:
     """Whether steady sources at some levels would have this covariance, as two at right angles do."""
+    from scipy.optimize import nnls  # slow to import, and only noise needs it
+
     own = np.einsum("ai,bi->abi", mixing, mixing).reshape(covariance.size, -1)
     return bool(nnls(own, covariance.ravel())[1] < MIMICRY * np.linalg.norm(covariance))
 
