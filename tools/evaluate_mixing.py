@@ -1,14 +1,15 @@
 """Measures the matrix estimators: python -m tools.evaluate_mixing [SISEC_FOLDER] [--trials N]."""
 
-import argparse
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import click
 import numpy as np
 import soundfile
 
 import ubss_core as ubss
+from tools.tables import print_table
 from ubss_core.base.arrays import Array
 from ubss_core.mixing.fit import check_fit
 from ubss_core.scenes.matrices import EQ_29
@@ -42,7 +43,7 @@ def sisec_cases(folder: Path) -> Iterator[Case]:
         yield samples.T, rate, np.loadtxt(path.with_name("matrix.csv"), delimiter=",")
 
 
-def row(label: str, cases: list[Case]) -> str:
+def row(label: str, cases: list[Case]) -> list[str]:
     """Each method's mean ε_A given the count, then local-pca's worst, its right counts, and false alarms."""
     errors: dict[str, list[float]] = {method: [] for method in METHODS}
     for mixtures, rate, matrix in cases:
@@ -58,15 +59,21 @@ def row(label: str, cases: list[Case]) -> str:
     counted = sum(ubss.estimate_mixing(x, rate).mixing.shape == matrix.shape for x, rate, matrix in cases)
     alarms = sum(not check_fit(x, rate).fits for x, rate, _ in cases)
     cells += [f"{max(errors['local-pca']):.0e}", f"{counted}/{len(cases)}", str(alarms)]
-    return f"| {label} | {' | '.join(cells)} |"
+    return [label, *cells]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sisec", nargs="?", type=Path, help="a folder of cases with mix.flac and matrix.csv")
-    parser.add_argument("--trials", type=int, default=40)
-    arguments = parser.parse_args()
-    trials, speech = arguments.trials, SETS["speech"]
+def rows(groups: dict[str, Iterator[Case]]) -> Iterator[list[str]]:
+    yield ["Scene", *METHODS, "local-pca, worst", "counted right", "false misfit alarms"]
+    for label, cases in groups.items():
+        yield row(label, list(cases))
+
+
+@click.command()
+@click.argument("sisec", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--trials", type=click.IntRange(1), default=40, help="Random matrices in each row.")
+def main(sisec: Path | None, trials: int) -> None:
+    """Score demo mixes, and from the folder SISEC the cases that have mix.flac and matrix.csv."""
+    speech = SETS["speech"]
     groups: dict[str, Iterator[Case]] = {}
     for name, keys in SETS.items():
         groups[f"{name}, eq. 29"] = iter([(EQ_29 @ ubss.load_sources(keys[:4]), CLIP_RATE, EQ_29)])
@@ -74,12 +81,9 @@ def main() -> None:
     groups |= {name: random_cases(keys, trials) for name, keys in SETS.items() if name != "speech"}
     groups |= {f"4 voices, {snr} dB SNR": random_cases(speech[:4], trials, snr) for snr in (20, 5)}
     groups["3 to 5 voices, stereo"] = stereo_cases(trials)
-    if arguments.sisec:
-        groups["SiSEC dev1"] = sisec_cases(arguments.sisec)
-    heads = ["Scene", *METHODS, "local-pca, worst", "counted right", "false misfit alarms"]
-    print(f"| {' | '.join(heads)} |\n" + "|---" * len(heads) + "|")
-    for label, cases in groups.items():
-        print(row(label, list(cases)), flush=True)
+    if sisec:
+        groups["SiSEC dev1"] = sisec_cases(sisec)
+    print_table("Matrix estimators: mean ε_A", rows(groups))
 
 
 if __name__ == "__main__":

@@ -19,9 +19,11 @@ def running_app(
     """The address and the process of a server that has just started to listen."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "streamlit", "run", str(APP_ROOT / "app.py"), f"--server.port={port}"]
     if plugin:
-        command[2:] = ["ubss_core.cli", "app", "--no-browser", f"--port={port}", f"--plugin={plugin}"]
+        module = ["ubss_core.cli", "app", "--no-browser", f"--port={port}", f"--plugin={plugin}"]
+    else:
+        module = ["streamlit", "run", str(APP_ROOT / "app.py"), f"--server.port={port}"]
+    command = [sys.executable, "-m", *module]
     environment = os.environ | {"UBSS_DATA_DIR": str(data_folder)}
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
         try:

@@ -24,7 +24,7 @@ data_dir_option = click.option(
 
 
 @click.command("app")
-@click.option("--port", type=click.IntRange(1, 65535), default=8501, show_default=True, help="The port.")
+@click.option("--port", type=click.IntRange(1, 65535), default=8501, help="The port.")
 @click.option("--no-browser", is_flag=True, help="Don't open a browser.")
 @click.option("--share", is_flag=True, help="Serve the local network too, for a class.")
 @data_dir_option

@@ -43,7 +43,7 @@ def command(evaluation: Path, each_other: bool, data_dir: Path | None, **given: 
         )
     design = Store(data_dir).test(code).design
     about = [f"Made {design.n_trials} trials on {', '.join(excerpt.name for excerpt in design.excerpts)}."]
-    where = f" --data-dir {data_dir}" if data_dir else ""
+    where = f' --data-dir "{data_dir}"' if data_dir else ""
     about += [*design.notes, f"Run `ubss app --share{where}`, and open Listening test, Invite. The code:"]
     click.echo("\n".join(about), err=True)
     click.echo(code)

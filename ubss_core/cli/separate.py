@@ -196,7 +196,6 @@ def _from_scene(
         in_order = settings.beta_init or settings.variance_init or SEPARATORS[settings.method].oracle
         if arguments.uses_true_matrix(settings) or (in_order and arguments.needs_estimate(settings)):
             estimate = runs.estimate_matrix(settings, scene) if arguments.needs_estimate(settings) else None
-            truth = scene.sources if scene.images is None else scene.images
-            known = {"mixing": runs.working_matrix(scene, estimate), "references": truth} | known
+            known = {"mixing": runs.working_matrix(scene, estimate), "references": scene.references} | known
     keywords = (arguments.separator_arguments if known else arguments.blind_arguments)(settings)
     return mixtures, rate, keywords | count, known

@@ -1,5 +1,6 @@
 """Audio files in and out. Samples are float32, shaped (channels, n)."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
@@ -169,6 +170,8 @@ def _opened(file: File) -> Iterator[IO[bytes]]:
         yield file
     elif not Path(file).is_file():
         raise InputError(f"There is no file {file}. Check its name.")
+    elif not os.access(file, os.R_OK):
+        raise InputError(f"{file} may not be read by you. Change its permissions.")
     elif not Path(file).stat().st_size:
         raise InputError(f"{file} is empty. Copy or export it again.")
     else:

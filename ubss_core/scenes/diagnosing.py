@@ -13,15 +13,14 @@ from ubss_core.scenes.settings import Settings
 def diagnosed(settings: Settings, outcome: Outcome, progress: Progress = no_progress) -> Diagnosis:
     """For a scene with ground truth."""
     scene = outcome.scene
-    references = scene.sources if scene.images is None else scene.images
-    assert references is not None
+    assert scene.references is not None
     truth, arguments = working_matrix(scene, None), blind_arguments(settings)
     if uses_true_matrix(settings):
         arguments = separator_arguments(settings) | {"mixing": truth}
     return diagnose(
         scene.mixtures,
         scene.sample_rate,
-        references,
+        scene.references,
         true_mixing=truth,
         result=outcome.separation,
         progress=progress,

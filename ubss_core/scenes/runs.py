@@ -170,7 +170,7 @@ def separate(
         scene.mixtures,
         scene.sample_rate,
         mixing=working_matrix(scene, estimate) if is_given else None,
-        references=scene.sources if scene.images is None else scene.images,
+        references=scene.references,
         inspect=bool(settings.recording),
         progress=progress,
         **separator_arguments(settings),

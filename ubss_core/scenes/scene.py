@@ -40,6 +40,11 @@ class Scene:
         return PannedImages(self.mixing, self.sources)
 
     @property
+    def references(self) -> Array | None:
+        """The truth as `separate` and `diagnose` take it: the sources, or in a room their images."""
+        return self.sources if self.images is None else self.images
+
+    @property
     def measure(self) -> str:
         """What its scores are: eq. 28's SIR, or in a room the images' SDR."""
         return "SIR" if self.images is None else "SDR"
