@@ -24,7 +24,7 @@ from ubss_core.scenes.uploads import Upload
 
 # Above what the imports take. All the refusals together need about 0.4 GB and 5 s.
 SPARE_BYTES, CPU_SECONDS = 1 << 30, 90
-COMPUTERS_MEMORY = 8 << 30
+COMPUTERS_MEMORY = 1 << 30  # as ubss is told
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces these limits")
 
@@ -84,6 +84,14 @@ def simulating_eight_by_eight():
     ubss.simulate(np.broadcast_to(0.1, (8, 1200 * 8000)), 8000, room)
 
 
+def separating_eight_by_eight():
+    rng = np.random.default_rng(0)
+    mixtures = np.tile(rng.standard_normal((8, 8000), np.float32), 300)
+    ubss.separate(
+        mixtures, 8000, mixing=ubss.Delayed(np.eye(8), np.zeros((8, 8))), method="mask", inspect=False
+    )
+
+
 IN_A_BOX = {"microphones": [(0.1, 0.1, 0.1), (0.2, 0.1, 0.1)], "sources": [(0.9, 0.9, 0.9)] * 3}
 REFUSALS = {
     "hours of silence": (lambda: separating(saved("long.flac", silence(180))), "limit is 20 minutes"),
@@ -106,6 +114,7 @@ REFUSALS = {
     "a vast room": (lambda: mixing_a_room(size=(1e9, 1e9, 1e9)), "less than or equal to 50"),
     "a thousand microphones": (lambda: mixing_a_room(microphones=[(1, 1, 1)] * 1000), "at most 8"),
     "a room's images": (simulating_eight_by_eight, "4.6 GB; the limit is half of this computer's memory"),
+    "a separation's images": (separating_eight_by_eight, "0.6 GB; the limit is half"),
     "a year of demo clips": (lambda: ubss.load_sources(SETS["speech"], 3e7), "to 1200 s"),
 }
 
