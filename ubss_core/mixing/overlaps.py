@@ -19,13 +19,18 @@ CANDIDATES = 150  # of those points lend their directions as first guesses
 NEARBY, TRIES = (0.08, 0.03, 0.01), 30  # radians around the best guess, and the random tries at each
 ROUNDS = 3
 FLOOR = 3e-4  # a squared distance: within 1° of a plane, a point is in it
-GAIN, MOVED_DEGREES = 0.01, 2  # a column stays unless one this far away lowers the cost by this much
+# A column stays unless one this far away lowers the cost by this much. Right columns of six voices can gain
+# up to 0.036 by moving a few degrees, since three sources often sound at once.
+GAIN, MOVED_DEGREES = 0.04, 2
 WHITENING_STEPS = 5
 LOADING = 3e-3  # keeps points that all lie in one plane from being whitened without bound
 
 
-def mended(columns: Array, points: Array, rng: np.random.Generator) -> Array:
-    """Unit columns (m, M), of which any is replaced if another direction clearly suits the points (m, N)."""
+def mended(columns: Array, points: Array, rng: np.random.Generator, n_sure: int = 0) -> Array:
+    """Unit columns (m, M), of which any is replaced if another direction clearly suits the points (m, N).
+
+    The first `n_sure` are only nudged: a sure peak may be a blend of two close columns, but is never far off.
+    """
     points = points[:, at_most(points.shape[1], POINTS, rng)]
     whitener = _whitener(points)
     points, white = _unit(whitener @ points).astype(np.complex64), unit_columns(whitener @ columns)
@@ -34,7 +39,8 @@ def mended(columns: Array, points: Array, rng: np.random.Generator) -> Array:
         moved = False
         for index in reversed(range(columns.shape[1])):  # the least sure first
             judge = _Judge(np.delete(white, index, axis=1), points)
-            best, present = judge.best_of(candidates), white[:, [index]]
+            present = white[:, [index]]
+            best = present if index < n_sure else judge.best_of(candidates)
             for spread in NEARBY:
                 around = best + spread * rng.standard_normal((len(best), TRIES))
                 best = judge.best_of(np.hstack([best, unit_columns(around)]))

@@ -43,7 +43,8 @@ def estimate(
         passed += len(votes)
     peaks = _clearest(Votes.joined(parts), observation.n_sources, rng)
     if overlaps and peaks.doubtful and len(observation.mixtures) > 2 and len(peaks.sureness) > 2:
-        peaks = replace(peaks, directions=mended(peaks.directions, _loud(observation, loudest, rng), rng))
+        loud, n_sure = _loud(observation, loudest, rng), len(peaks.sureness) - peaks.doubtful
+        peaks = replace(peaks, directions=mended(peaks.directions, loud, rng, n_sure))
     warnings = scarcity_warnings(passed, len(peaks.sureness))
     if peaks.doubtful:
         warnings += (
