@@ -12,12 +12,12 @@ from pages.ui.plot import plot
 from pages.ui.text import decibels, for_markdown
 from pages.ui.tracks import channel_tracks, source_tracks
 from ubss_core.base.errors import InputError
-from ubss_core.experiments import sweep_figures as figures
-from ubss_core.experiments.axes import AXES, ESTIMATOR, written
 from ubss_core.experiments.base import Row
 from ubss_core.experiments.sweeps import Sweep
 from ubss_core.files.tables import as_csv
+from ubss_core.plots import sweeps as figures
 from ubss_core.scenes.arguments import run_key, uses_true_matrix
+from ubss_core.scenes.axes import AXES, ESTIMATOR, written
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import gather
 from ubss_core.studio.sweep_snippet import sweep_snippet

@@ -1,5 +1,6 @@
 """The pages' Python, without a browser."""
 
+from html import escape
 from pathlib import Path
 from threading import Event, Thread
 from urllib.parse import parse_qs
@@ -14,6 +15,7 @@ from pages.ui.state import Tab
 from ubss_core import Settings, sdr_of_images
 from ubss_core.base.paths import APP_ROOT
 from ubss_core.base.progress import no_progress
+from ubss_core.experiments.full_run import recorded_claims
 from ubss_core.scenes import resizing
 from ubss_core.scenes.layouts import LAYOUTS
 from ubss_core.scenes.matrices import table_1
@@ -234,3 +236,14 @@ def test_a_visitor_who_must_wait_is_shown_their_place(monkeypatch):
     monkeypatch.setattr("streamlit.delta_generator.DeltaGenerator.progress", bar)
     assert not opened("home", BRIEF.changed(method="pinv", seed=1702)).error
     assert "You are **number 1** in the queue" in bars[0]
+
+
+def test_papers_shows_the_recorded_verdicts_before_any_trial_has_run(monkeypatch):
+    free = Event()
+    monkeypatch.setattr("ubss_core.studio.papers.result_of", lambda *_: free.wait(120) and None)
+    visit = opened(
+        "papers", link="view-experiment=2009+Fig.+10+·+Does+single-source+detection+withstand+noise?"
+    )
+    free.set()
+    table = next(html.proto.body for html in visit.get("html") if "Recorded full run" in html.proto.body)
+    assert all(escape(claim.ours) in table for claim in recorded_claims()["2009-fig10"])

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 import ubss_core as ubss
 from ubss_core.cli import ubss as command_line
 from ubss_core.cli.sweep import command
-from ubss_core.experiments.axes import AXES, parse_values, set_on
 from ubss_core.experiments.sweeps import Sweep, with_a_room_for
 from ubss_core.scenes import links
+from ubss_core.scenes.axes import AXES, parse_values, set_on
 from ubss_core.scenes.matrices import table_1
 from ubss_core.signals.directions import angles, closest_pair
 from ubss_core.studio import stages

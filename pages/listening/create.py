@@ -1,13 +1,12 @@
-"""The form for a new test, from scenes or from uploaded files. It keeps its values while off screen."""
+"""The form for a new test, from scenes or from uploaded files."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
-from pages.listening import manage
+from pages.listening import draft, manage
 from pages.listening.own_files import ChosenFiles, excerpt_form
 from pages.listening.routes import READY_MADE_PATH
 from pages.ui import frame, state
@@ -28,6 +27,9 @@ from ubss_core.studio.ready_made import METHODS
 
 ADVISED_EXCERPTS = 5  # BS.1534-3
 LOADING_SHARE = 0.8  # of the progress bar: separating takes longer than making anchors
+FIRST_TITLE = "Which separation sounds best?"
+FIRST_KIND: Kind = "quality"
+SCENES, FILES = "From scenes", "From my own files"
 CURRENT = "Current scene"
 ROOM_METHODS = ("room-net", "cacgmm", "l1", "mask")
 CAPTIONS = {
@@ -70,16 +72,21 @@ def show(store: Store) -> None:
         st.markdown("Or make your own below. A class takes it on their own phones, from a QR code.")
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        title = st.text_input("Title", "Which separation sounds best?", protocol.MAX_TITLE, **_kept("title"))
-        captions = list(CAPTIONS.values())
-        kind = st.radio(
-            "Kind", list(KINDS), format_func=KINDS.__getitem__, captions=captions, **_kept("kind")
+        title = draft.field(st.text_input, "title", "Title", FIRST_TITLE, max_chars=protocol.MAX_TITLE)
+        kind = draft.field(
+            st.radio,
+            "kind",
+            "Kind",
+            FIRST_KIND,
+            options=list(KINDS),
+            format_func=KINDS.get,
+            captions=list(CAPTIONS.values()),
         )
         repeats, against_reference = _abx_options() if kind == "abx" else (1, True)
     with right:
-        origin = st.radio("Sounds", ["From scenes", "From my own files"], horizontal=True, **_kept("origin"))
+        origin = draft.field(st.radio, "origin", "Sounds", SCENES, options=[SCENES, FILES], horizontal=True)
         try:
-            parts = _scenes(kind) if origin == "From scenes" else _files(kind)
+            parts = _scenes(kind) if origin == SCENES else _files(kind)
             if parts is None:
                 order.drop()
                 st.caption("Give each excerpt a reference and at least one system's output.")
@@ -104,11 +111,6 @@ def _meet(order: Order, store: Store) -> None:
     state.look({"listening": (manage.INVITE,), "test": (order.code,)})
     order.met, order.build = True, None
     st.rerun()
-
-
-def _kept(name: str) -> dict[str, Any]:
-    """Makes a widget keep its value through a look at another view or page."""
-    return {"key": f"create-{name}", "persist_state": "session"}
 
 
 def _advice(kind: Kind, n_trials: int, repeats: int) -> str:
@@ -138,9 +140,11 @@ def _build(
 
 def _abx_options() -> tuple[int, bool]:
     tip = "Fixed beforehand. The more pairs there are, the more a listener must get right on each."
-    repeats = st.number_input("Trials a pair", 1, protocol.MAX_TRIALS, 10, help=tip, **_kept("repeats"))
+    repeats = draft.field(
+        st.number_input, "repeats", "Trials a pair", 10, min_value=1, max_value=protocol.MAX_TRIALS, help=tip
+    )
     pairings = ["Each system and the reference", "The systems and each other"]
-    return repeats, st.selectbox("Pairs", pairings, **_kept("pairs")) == pairings[0]
+    return repeats, draft.field(st.selectbox, "pairs", "Pairs", pairings[0], options=pairings) == pairings[0]
 
 
 def _scenes(kind: Kind) -> list[Part]:
@@ -151,13 +155,13 @@ def _scenes(kind: Kind) -> list[Part]:
         sources=SETS["speech"][:3], room=LAYOUTS["spaced"].room(3)
     )
     tip = "The current scene is the one on the other pages. The others are made from the demo clips."
-    chosen = st.multiselect("Scenes", list(scenes), next(iter(scenes)), help=tip, **_kept("scenes"))
+    chosen = draft.field(st.multiselect, "scenes", "Scenes", list(scenes)[:1], options=list(scenes), help=tip)
     small = kind == "abx"  # each pair is repeated, so a little goes a long way
     targets = {}
     for name in chosen:
         names = frame.scene(scenes[name]).names
-        default, kept = names[:1] if small else names, _kept(f"targets-{name}-{names}-{small}")
-        picked = st.multiselect(f"Target sources: {name.lower()}", names, default, **kept)
+        label, default = f"Target sources: {name.lower()}", list(names[:1] if small else names)
+        picked = draft.field(st.multiselect, f"targets-{name}-{names}-{small}", label, default, options=names)
         targets[name] = [names.index(source) for source in picked]
     methods = _methods([scenes[name] for name in chosen], small)
 
@@ -181,12 +185,16 @@ def _methods(scenes: list[Settings], small: bool) -> list[str]:
     usual = [name for name in (*own[:3], *(ROOM_METHODS if in_a_room else METHODS)) if name in offered]
     tip = "Those that suit every chosen scene. Within a scene, all are given the same matrix or delays."
     # One memory for each kind of list, or a choice would outlive its options.
-    kept = _kept(f"methods-{small}-{'-'.join(offered)}")
-    return st.multiselect("Methods", offered, usual[:2] if small else usual, help=tip, **kept)
+    memory = f"methods-{small}-{'-'.join(offered)}"
+    return draft.field(
+        st.multiselect, memory, "Methods", usual[:2] if small else usual, options=offered, help=tip
+    )
 
 
 def _files(kind: Kind) -> list[Part] | None:
-    n_excerpts = st.number_input("Excerpts", 1, protocol.MAX_EXCERPTS, width=160, **_kept("excerpts"))
+    n_excerpts = draft.field(
+        st.number_input, "excerpts", "Excerpts", 1, min_value=1, max_value=protocol.MAX_EXCERPTS, width=160
+    )
     excerpts = []
     for number in range(1, n_excerpts + 1):
         with st.expander(f"Excerpt {number}", expanded=True):

@@ -1,4 +1,4 @@
-"""The Create form's uploads, held here since an uploader forgets its files once it is off screen."""
+"""The Create form's excerpts from uploaded files."""
 
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -6,6 +6,8 @@ from pathlib import PurePath
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from pages.listening import draft
+from pages.ui import controls
 from pages.ui.text import for_markdown
 from pages.ui.uploader import uploader
 from ubss_core.base import limits
@@ -38,7 +40,7 @@ class ChosenFiles:
         )
 
     def _read(self, name: str, file: UploadedFile) -> Upload:
-        whole = Upload(file.name, *read_audio(file))
+        whole = Upload(file.name, *read_audio(file, max_values=limits.MAX_UPLOAD_VALUES))
         if whole.seconds <= self.start:
             raise InputError(f"{file.name} lasts only {whole.seconds:.1f} s. Start earlier.")
         return Upload(name, whole.excerpt(self.start, self.seconds), whole.sample_rate)
@@ -51,11 +53,17 @@ def excerpt_form(key: str, with_others: bool) -> ChosenFiles | None:
     others = _files("The other sources, for the anchor", f"{key}-others") if with_others else []
     with st.container(horizontal=True):
         latest, longest = limits.MAX_MINUTES * 60.0, float(limits.MAX_EXCERPT_SECONDS)
-        start = st.number_input(
-            "Start (s)", 0.0, latest, step=1.0, key=f"{key}-start", persist_state="session"
+        start = draft.field(
+            st.number_input, f"{key}-start", "Start (s)", 0.0, min_value=0.0, max_value=latest, step=1.0
         )
-        seconds = st.number_input(
-            "Length (s), at most", 1.0, longest, 10.0, 1.0, key=f"{key}-seconds", persist_state="session"
+        seconds = draft.field(
+            st.number_input,
+            f"{key}-seconds",
+            "Length (s), at most",
+            10.0,
+            min_value=1.0,
+            max_value=longest,
+            step=1.0,
         )
     if not references or not outputs:
         return None
@@ -64,17 +72,16 @@ def excerpt_form(key: str, with_others: bool) -> ChosenFiles | None:
 
 def _files(label: str, key: str, several: bool = True, named: bool = False) -> list[tuple[str, UploadedFile]]:
     """An uploader above the files that it has taken, each of which is returned with its name."""
-    held: dict[str, UploadedFile] = st.session_state.setdefault(key, {})
+    held = draft.files(key)
 
     def take(arrived: list[UploadedFile]) -> None:
-        if not several:
-            held.clear()
-        held.update({file.file_id: file for file in arrived})
+        draft.set_files(key, (held if several else {}) | {file.file_id: file for file in arrived})
 
     def remove(file_id: str) -> None:
-        held.pop(file_id, None)
+        draft.set_files(key, {other: file for other, file in draft.files(key).items() if other != file_id})
 
     uploader(key, label, take, accept_multiple_files=several)
+    controls.problem(key)
     files = []
     for file_id, file in held.items():
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
@@ -88,12 +95,12 @@ def _files(label: str, key: str, several: bool = True, named: bool = False) -> l
 
 
 def _name_box(file: UploadedFile) -> str:
-    return st.text_input(
+    return draft.field(
+        st.text_input,
+        f"name-{file.file_id}",
         f"System name for {for_markdown(file.name)}",
         _stem(file),
-        protocol.MAX_TITLE,
-        key=f"name-{file.file_id}",
-        persist_state="session",
+        max_chars=protocol.MAX_TITLE,
         label_visibility="collapsed",
         placeholder="System name",
         width=220,

@@ -119,8 +119,7 @@ def _other_channel(n_channels: int) -> int:
 def _phases(pair: PairView, lines: Delayed, names: Sequence[str], is_truth: bool) -> None:
     st.markdown(
         r"A delay of $\tau$ makes a lag of $360° \times f \tau$: a line whose slope is the delay. Past 180° "
-        r"it "
-        "wraps, and where two lines cross, those sources look alike. That is **spatial aliasing**. Echoes "
+        "it wraps, and where two lines cross, those sources look alike. That is **spatial aliasing**. Echoes "
         "scatter the points, except at onsets, where they have yet to arrive."
     )
     for column, onsets_only in zip(st.columns(2, gap="large"), (False, True), strict=True):

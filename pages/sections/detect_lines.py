@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from pages.sections import detect_controls as sections
+from pages.sections import detect_controls
 from pages.ui import controls, frame, state
 from pages.ui.plot import play_button, plot
 from pages.ui.text import for_markdown, swatch
@@ -24,22 +24,22 @@ def show(settings: Settings) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         with st.container(width=380):
-            sections.epsilon_slider()
+            detect_controls.epsilon_slider()
         play = st.container(width="content")
         with st.container(width=170):
-            sections.energy_threshold()
+            detect_controls.energy_threshold()
         with st.container(width=170):
             controls.window_length()
         with st.popover("More", icon=":material/tune:"):
             controls.mixing_method()
             controls.overlaps()
-            axes = sections.chosen_axes(len(scene.mixtures))
+            axes = detect_controls.chosen_axes(len(scene.mixtures))
             controls.domain()
             controls.window_shape()
     with play:
         play_button("detect-picked", "Sweep ε", *figures.collapse(found, axes))
 
-    estimate, matrix, refusal = None, None, state.refusal(sections.TOO_SMALL)
+    estimate, matrix, refusal = None, None, state.refusal(detect_controls.TOO_SMALL)
     try:
         with frame.working("Estimating the matrix…") as progress:
             estimate = stages.estimate_matrix(settings, uploads, progress)
@@ -95,7 +95,7 @@ def show(settings: Settings) -> None:
         plot(figures.yields(found, epsilon), "detect-yield", height=280)
     if matrix is not None:
         st.header("The lines are the matrix's columns", anchor=False)
-        sections.matrices(names, matrix, truth)
+        detect_controls.matrices(names, matrix, truth)
     frame.footer(snippets.detect(settings), ("learn", "Next: learn what the sources are like"), DETECTING)
     with right:  # last, since it is the slowest
         if truth is None:

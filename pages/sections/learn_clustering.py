@@ -26,8 +26,7 @@ WORDS = {
 
 
 def show(shared: Settings) -> None:
-    settings = under_delays(shared)
-    settings = settings.changed(method="cacgmm")
+    settings = under_delays(shared).changed(method="cacgmm")
     state.declare(Shown(settings))
     choice, rounds = st.columns([3, 5], gap="medium", vertical_alignment="center")
     with choice:

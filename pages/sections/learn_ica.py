@@ -20,10 +20,8 @@ TWO_BY_TWO = [[1, 0.1], [1, 0.8]]  # it takes both a clear stretch and a clear t
 def show(shared: Settings) -> None:
     settings = shared.changed(method="fastica")
     state.declare(Shown(settings))
-    scene, unmixing = (
-        stages.scene_in_step(settings, state.uploads()),
-        learning.unmixing(settings, state.uploads()),
-    )
+    scene = stages.scene_in_step(settings, state.uploads())
+    unmixing = learning.unmixing(settings, state.uploads())
     _advice(settings, len(scene.mixtures))
     control, button, score = st.columns([3, 1, 1], gap="large", vertical_alignment="center")
     best = round(unmixing.best_degrees)

@@ -8,9 +8,9 @@ import streamlit as st
 from pages.ui import state, view
 from pages.ui.widgets import mirror
 from ubss_core.base.errors import InputError
-from ubss_core.experiments.axes import AXES, ESTIMATOR, Value, parse_values, written
 from ubss_core.experiments.sweeps import Sweep, with_a_room_for
 from ubss_core.methods import MIXING_METHODS, SEPARATORS
+from ubss_core.scenes.axes import AXES, ESTIMATOR, Value, parse_values, written
 from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.suiting import suitable_estimators, suitable_methods
 

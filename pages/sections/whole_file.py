@@ -20,11 +20,9 @@ from ubss_core.scenes.settings import Settings
 from ubss_core.scenes.uploads import Upload
 from ubss_core.separation import Separation
 from ubss_core.spatial.panned import Panned
+from ubss_core.studio import stages
 from ubss_core.studio.desk import order_in_whole
 from ubss_core.studio.jobs import Job
-from ubss_core.studio.queues import Queue
-
-ONE_AT_A_TIME = Queue(1)  # a whole file can take a gigabyte
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ def _start(upload: Upload, options: dict[str, Any], excerpt: Outcome) -> None:
         return pipeline.separate(upload.samples, upload.sample_rate, progress=progress, **options)
 
     last = _last_order(upload)
-    order = Order(options, Job(partial(ONE_AT_A_TIME.result, (upload.key, repr(options)), work)))
+    order = Order(options, Job(partial(stages.LONG.result, (upload.key, repr(options)), work)))
     each = upload.samples[0] if isinstance(excerpt.separation.spatial, Panned) else upload.samples
     n_bytes = upload.samples.nbytes + len(excerpt.names) * each.nbytes  # the residual, and sources or images
     try:

@@ -18,9 +18,6 @@ from ubss_core.signals.stft import OVERLAPS, WINDOWS
 from ubss_core.spatial.delayed import Delayed
 from ubss_core.spatial.panned import Panned
 
-# For a control keyed "view-…" that has nothing to do with the scene: Streamlit keeps it in the address.
-IN_LINK: dict[str, Any] = {"persist_state": "session", "bind": "query-params"}
-
 MODELS = {Delayed.kind: "Microphones", Panned.kind: "A pan-pot mix"}
 WINDOWS_MS = (4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0, 512.0)
 
@@ -170,9 +167,8 @@ def offered_methods() -> list[str]:
 
 def method() -> None:
     settings = state.settings()
-    names = list(
-        dict.fromkeys([*offered_methods(), settings.method])
-    )  # a link may name one that doesn't suit
+    # A link may name one that doesn't suit.
+    names = list(dict.fromkeys([*offered_methods(), settings.method]))
     bound(
         st.selectbox,
         "method",

@@ -78,7 +78,8 @@ def working(label: str) -> Iterator[Progress]:
 
 
 def scene(settings: Settings) -> Scene:
-    return stages.build_scene(settings, state.uploads())
+    with working("Simulating the room…") as progress:
+        return stages.build_scene(settings, state.uploads(), progress)
 
 
 def outcome(settings: Settings) -> Outcome:

@@ -30,11 +30,23 @@ def _work() -> None:
     detection.error_curve(settings, NO_UPLOADS)
     stages.run(learning.from_far(settings, NO_UPLOADS))
     import_module("scipy.stats")
+    import_module("ubss_core.studio.papers")
     import_module("pyarrow").table(import_module("pandas").DataFrame({"": ["the first table is slow"]}))
+    _compare(settings)
+    for scene in next(iter(LESSONS.values())).scenes.values():
+        stages.run(scene)
+    _in_the_room(editing.FIRST_ROOM)
+    stages.diagnose(settings)
+
+
+def _in_the_room(settings: Settings) -> None:
+    """Home's button leads there, and a lecturer goes on to Learn and Compare."""
+    stages.run(settings)
+    learning.clustering_steps(settings.changed(method="cacgmm"), NO_UPLOADS)
+    _compare(settings)
+
+
+def _compare(settings: Settings) -> None:
     for run in (settings, *compared_runs(settings).values()):
         if not SEPARATORS[run.method].function:  # a user's own code runs only when it is asked for
             stages.bss_scores(run, stages.run(run))
-    for scene in next(iter(LESSONS.values())).scenes.values():
-        stages.run(scene)
-    stages.run(editing.FIRST_ROOM)
-    stages.diagnose(settings)

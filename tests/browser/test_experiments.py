@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import ubss_core as ubss
 from tests.browser.driving import choose, download, press, settle, shown_code, type_into
+from ubss_core.experiments.full_run import recorded_claims
 from ubss_core.experiments.report import report_html
 
 
@@ -31,16 +32,24 @@ def printed(page):
 
 def test_papers_opens_on_verdicts_runs_in_full_and_plays_the_rivals(visit, capsys):
     page = visit("/papers")
-    expect(page.locator(".claims .own b")).to_have_count(5)
-    expect(page.locator(".claims .full b")).to_have_count(5)
-    assert [trace["name"] for trace in traces(page, "2009-fig5-0")] == ["ggd-mmse", "focuss", "l1", "pinv"]
+    expect(page.locator(".claims .recorded b")).to_have_text(
+        [c.verdict for c in recorded_claims()["2009-fig5"]]
+    )
+    expect(page.locator(".claims .live b")).to_have_count(5)
+    assert [trace["name"] for trace in traces(settle(page), "2009-fig5-0")] == [
+        "ggd-mmse",
+        "focuss",
+        "l1",
+        "pinv",
+    ]
     page.get_by_role("combobox", name="Experiment").fill("2006 Fig. 3")
     page.get_by_role("option", name="2006 Fig. 3").click()
     expect(page.locator(".ubss-label")).to_have_text(["Channel 1", "True source", "ggd-map", "l1", "pinv"])
-    assert settle(page).locator(".claims td").nth(1).inner_text() in shown_code(page, capsys)
+    found = settle(page).locator(".claims .live").evaluate("cell => cell.lastChild.textContent")
+    assert found in shown_code(page, capsys)
     page.get_by_role("button", name="Run all 20 trials").click()
     page.get_by_role("radiogroup", name="Source").locator("label").nth(1).click()  # it goes on regardless
-    expect(page.get_by_text("Full run: 20 trials")).to_be_visible()
+    expect(page.get_by_text("Live full run: 20 trials")).to_be_visible()
     assert table_from(settle(page), "This experiment's CSV")["trial"].nunique() == 20
 
 

@@ -7,8 +7,8 @@ from plotly.graph_objects import Figure
 
 import ubss_core as ubss
 from tests.research.making import MATRIX, PLUGIN, RATE, least_norm, run
-from ubss_core.experiments.sweep_figures import sweep_figure
 from ubss_core.experiments.sweeps import Sweep, with_a_room_for
+from ubss_core.plots.sweeps import sweep_figure
 from ubss_core.scenes.uploads import Upload
 from ubss_core.studio import stages
 from ubss_core.studio.sweep_snippet import sweep_snippet

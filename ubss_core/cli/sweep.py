@@ -59,12 +59,12 @@ def command(
     \b
     ubss sweep --vary snr_db=0:40:5 --method l1 --method mask -o noise.csv
     """
-    from ubss_core.experiments.axes import parse_values, written
-    from ubss_core.experiments.sweep_figures import MEASURES
     from ubss_core.experiments.sweeping import sweep
     from ubss_core.experiments.sweeps import with_a_room_for
     from ubss_core.files import new_file
     from ubss_core.files.tables import as_csv
+    from ubss_core.plots.sweeps import MEASURES
+    from ubss_core.scenes.axes import parse_values, written
     from ubss_core.scenes.links import read_scene
     from ubss_core.scenes.settings import Settings
 

@@ -55,6 +55,13 @@ class Experiment:
         conditions = (quick and self.quick_conditions) or self.conditions
         return [(c, n) for c in conditions for n in range(self.quick_trials if quick else self.trials)]
 
+    def notes(self, full_claims: Sequence[Claim]) -> dict[str, str]:
+        """What to read beside a full run's verdicts, by heading."""
+        notes = {"Set-up": self.protocol, "Where ours differs": self.differences}
+        if self.cause and any(claim.verdict == "not reproduced" for claim in full_claims):
+            notes["Why a claim fails in the full run"] = self.cause
+        return notes
+
     def run(self, condition: Any, number: int, seed: int) -> Measurement:
         """A trial's draws depend only on its number and the seed, so conditions are compared in pairs."""
         rng = np.random.default_rng([seed, number])
@@ -82,12 +89,7 @@ class Reproduction:
     @property
     def notes(self) -> dict[str, str]:
         """What to read beside the verdicts, by heading."""
-        experiment = self.experiment
-        notes = {"Set-up": experiment.protocol, "Where ours differs": experiment.differences}
-        failed = any(claim.verdict == "not reproduced" for claim in self.full_claims or self.claims)
-        if experiment.cause and failed:
-            notes["Why a claim fails in the full run"] = experiment.cause
-        return notes
+        return self.experiment.notes(self.full_claims or self.claims)
 
     @property
     def extent(self) -> str:

@@ -1,4 +1,4 @@
-"""The verdicts of the full run, kept as data so that a quick form can show them beside its own."""
+"""The verdicts of the full run, kept as data for the Papers page and for a quick form to show."""
 
 from functools import cache
 from pathlib import Path

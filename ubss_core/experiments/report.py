@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from html import escape
 
-from ubss_core.experiments.base import Reproduction
+from ubss_core.experiments.base import Experiment, Reproduction
 from ubss_core.experiments.claims import RULES, Claim
+from ubss_core.experiments.full_run import recorded_claims
 from ubss_core.plots.page import drawn, whole_page
 
 PAPERS = (
@@ -21,6 +22,7 @@ CLAIMS_STYLE = """
 .claims td { border-top: 1px solid #8884; }
 .claims td:first-child { width: 40%; }
 .claims .own, .claims .full { width: 9.5rem; }
+.claims .recorded, .claims .live { width: 34%; }
 .claims td:last-child { padding-right: 0; }
 .claims b { padding: .1rem .55rem; border-radius: 1rem; font-size: .9em; white-space: nowrap; color: #fff; }
 .claims .reproduced { background: #177a53; }
@@ -28,10 +30,14 @@ CLAIMS_STYLE = """
 .claims .not { background: #b54a08; }
 @media (max-width: 640px) {
   .claims th { display: none; }
-  .claims td, .claims td:first-child, .claims .own, .claims .full { display: block; width: auto; }
+  .claims td, .claims td:first-child, .claims :is(.own, .full, .recorded, .live) {
+    display: block; width: auto;
+  }
   .claims td + td { border: 0; padding-top: 0; }
   .claims td:nth-child(2)::before { content: "Ours: "; font-weight: 600; }
   .claims .full::before { content: "In the full run: "; font-weight: 600; }
+  .claims td.recorded::before { content: "Recorded: "; }
+  .claims .live::before { content: "Live: "; font-weight: 600; }
 }
 """
 STYLE = """
@@ -49,14 +55,14 @@ def report_files(results: Sequence[Reproduction]) -> dict[str, str]:
 
 def tally(results: Sequence[Reproduction]) -> str:
     """How many claims got each verdict."""
-    own = _counted([claim for result in results for claim in result.claims])
+    own = counted([claim for result in results for claim in result.claims])
     if not any(result.quick for result in results):
         return own
-    full = _counted([claim for result in results for claim in result.full_claims or result.claims])
+    full = counted([claim for result in results for claim in result.full_claims or result.claims])
     return f"{own} here; {full} in the full run"
 
 
-def _counted(claims: Sequence[Claim]) -> str:
+def counted(claims: Sequence[Claim]) -> str:
     return ", ".join(
         f"{count} {verdict}" for verdict, count in sorted(Counter(c.verdict for c in claims).items())
     )
@@ -76,8 +82,32 @@ def claims_html(result: Reproduction) -> str:
             differs = full.verdict != result.claims[number].verdict
             figures = f"<br><small>{escape(full.ours)}</small>" if differs else ""
             rows[number] += f'<td class="full">{_badge(full)}{figures}</td>'
-    rows.insert(0, "".join(f"<th>{head}</th>" for head in heads))
+    return _table(["".join(f"<th>{head}</th>" for head in heads), *rows])
+
+
+def record_html(experiment: Experiment, live: Reproduction | None) -> str:
+    """The Papers page's table, which needs `CLAIMS_STYLE`: recorded verdicts, then a live run's."""
+    heads = [
+        "The paper says",
+        f"Recorded full run: {experiment.trials} trials",
+        f"Live {live.extent.lower()}" if live else "Live",
+    ]
+    rows = ["".join(f"<th>{head}</th>" for head in heads)]
+    for number, recorded in enumerate(recorded_claims()[experiment.name]):
+        now = _finding(live.claims[number]) if live else "…"
+        rows.append(
+            f'<td>{escape(recorded.paper)}</td><td class="recorded">{_finding(recorded)}</td>'
+            f'<td class="live">{now}</td>'
+        )
+    return _table(rows)
+
+
+def _table(rows: Sequence[str]) -> str:
     return f'<table class="claims"><tr>{"</tr><tr>".join(rows)}</tr></table>'
+
+
+def _finding(claim: Claim) -> str:
+    return f"{_badge(claim)} {escape(claim.ours)}"
 
 
 def _badge(claim: Claim) -> str:

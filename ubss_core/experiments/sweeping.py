@@ -13,12 +13,12 @@ from ubss_core.base.arrays import Array
 from ubss_core.base.checks import as_sample_rate, as_signals
 from ubss_core.base.errors import InputError
 from ubss_core.base.progress import Progress, no_progress
-from ubss_core.experiments.axes import ESTIMATOR, Value
 from ubss_core.experiments.sweeps import Sweep, with_a_room_for
 from ubss_core.files.audio import channel_counts
 from ubss_core.methods import MIXING_METHODS, SEPARATORS
 from ubss_core.plugins.carrying import can_travel, in_the_tables, pack
 from ubss_core.plugins.naming import Choice
+from ubss_core.scenes.axes import ESTIMATOR, Value
 from ubss_core.scenes.resizing import with_sources
 from ubss_core.scenes.settings import COMPARED, Settings
 from ubss_core.scenes.sources import BUILT_IN

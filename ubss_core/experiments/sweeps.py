@@ -15,7 +15,6 @@ from cachetools import LRUCache, cached
 
 from ubss_core import metrics
 from ubss_core.base.errors import InputError
-from ubss_core.experiments.axes import AXES, ESTIMATOR, MAX_VALUES, Value, look_up_axis, set_on
 from ubss_core.experiments.base import Row
 from ubss_core.experiments.orders import column_order
 from ubss_core.experiments.runner import CRASH, in_parallel
@@ -30,6 +29,7 @@ from ubss_core.scenes.arguments import (
     scene_key,
     separator_arguments,
 )
+from ubss_core.scenes.axes import AXES, ESTIMATOR, MAX_VALUES, Value, look_up_axis, set_on
 from ubss_core.scenes.layouts import LAYOUTS
 from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene

@@ -85,15 +85,12 @@ def preset(settings: Settings, name: str) -> Changes:
 
 def with_own_sources(settings: Settings, keys: list[str]) -> Changes:
     """Uploaded sources join those already in the scene, each in place of a built-in one."""
-    own = list(dict.fromkeys([*(key for key in settings.sources if key.startswith(UPLOAD)), *keys]))[
-        -MAX_SOURCES:
-    ]
-    built_in = [key for key in settings.sources if not key.startswith(UPLOAD)]
-    spare = max(len(settings.sources) - len(own), 0)
-    return with_sources(settings, (*own, *built_in[len(built_in) - spare :])) | {
-        "recording": None,
-        "start": 0,
-    }
+    earlier = [key for key in settings.sources if key.startswith(UPLOAD)]
+    own = list(dict.fromkeys([*earlier, *keys]))[-MAX_SOURCES:]
+    built_in = [key for key in settings.sources if key not in earlier]
+    n_staying = max(len(settings.sources) - len(own), 0)
+    staying = built_in[len(built_in) - n_staying :]
+    return with_sources(settings, (*own, *staying)) | {"recording": None, "start": 0}
 
 
 def with_recording(upload: Upload) -> Changes:

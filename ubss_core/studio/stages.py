@@ -16,6 +16,7 @@ from ubss_core.pipeline.diagnosis import Diagnosis
 from ubss_core.scenes import runs
 from ubss_core.scenes.arguments import estimate_key, needs_estimate, run_key, scene_key, uses_true_matrix
 from ubss_core.scenes.diagnosing import diagnosed
+from ubss_core.scenes.rooms import MAX_REFLECTIONS, Room
 from ubss_core.scenes.runs import Outcome
 from ubss_core.scenes.scene import Scene
 from ubss_core.scenes.settings import Settings
@@ -28,12 +29,24 @@ T = TypeVar("T")
 N_CORES = min(os.cpu_count() or 1, 8)  # each run holds up to a few hundred MB
 # Two queues, so that a tenth of a second's work never waits behind a network, which uses two cores itself.
 QUICK, SLOW = Queue(N_CORES, A_LITTLE), Queue(max(N_CORES // 2, 1))
+LONG = Queue(1)  # minutes of work beside the page. A whole file can take a gigabyte
+MIXED, ESTIMATED = 0.05, 0.15  # where a run's progress bar stands after those stages
+MOST_QUICK_IMAGES = 2_000_000  # mirror images of a room's sources, over all microphones: about half a second
 MOST_QUICK_SAMPLES = 1 << 20  # over all channels: eight demo clips. The papers' methods then take about 1 s
 
 
-def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
+def build_scene(settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress) -> Scene:
     gather(settings.audio_keys, uploads)  # before the cache, so that nobody is shown audio they didn't upload
-    return remember(("scene", scene_key(settings)), lambda: runs.build_scene(settings, uploads))
+    key, build = ("scene", scene_key(settings)), partial(runs.build_scene, settings, uploads)
+    if settings.room and _n_images(settings.room) > MOST_QUICK_IMAGES:
+        return in_turn(SLOW, key, build, progress)
+    return remember(key, build)
+
+
+def _n_images(room: Room) -> float:
+    """Those of up to n reflections fill an octahedron, whose volume is 4/3 n³."""
+    reflections = MAX_REFLECTIONS * room.reverberation / room.reverberation_range()[1]
+    return len(room.sources) * len(room.microphones) * 4 / 3 * reflections**3
 
 
 def scene_in_step(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Scene:
@@ -69,13 +82,15 @@ def run(
     with suppress(KeyError):  # before the scene is needed, which the cache may have let go
         return recall(key)
     work = partial(run_afresh, settings, uploads, **watchers)
-    return in_turn(_queue_for(settings, uploads), key, work, progress)
+    return in_turn(_queue_for(settings, uploads, progress), key, work, progress)
 
 
-def _queue_for(settings: Settings, uploads: Uploads) -> Queue:
+def _queue_for(settings: Settings, uploads: Uploads, progress: Progress = no_progress) -> Queue:
     method = SEPARATORS[settings.method]
     # The methods with windows of their own are those that iterate over a whole spectrogram.
-    return SLOW if method.own_stft or method.function else _queue_by_size(build_scene(settings, uploads))
+    if method.own_stft or method.function:
+        return SLOW
+    return _queue_by_size(build_scene(settings, uploads, progress))
 
 
 def _queue_by_size(scene: Scene) -> Queue:
@@ -86,10 +101,10 @@ def run_afresh(
     settings: Settings, uploads: Uploads = NO_UPLOADS, progress: Progress = no_progress, **watchers: Any
 ) -> Outcome:
     """`run`, with the separator run again even if its result is cached."""
-    scene, estimate = build_scene(settings, uploads), None
+    scene, estimate = build_scene(settings, uploads, part_of(progress, 0, MIXED)), None
     if needs_estimate(settings):
-        estimate = estimate_matrix(settings, uploads, part_of(progress, 0, 0.15))
-    return runs.separate(settings, scene, estimate, part_of(progress, 0.15, 1), **watchers)
+        estimate = estimate_matrix(settings, uploads, part_of(progress, MIXED, ESTIMATED))
+    return runs.separate(settings, scene, estimate, part_of(progress, ESTIMATED, 1), **watchers)
 
 
 def sweep_figures(settings: Settings, uploads: Uploads) -> Figures:

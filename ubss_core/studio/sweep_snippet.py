@@ -1,8 +1,8 @@
 """The few lines of the library that reproduce Explore's sweep."""
 
-from ubss_core.experiments.axes import ESTIMATOR
 from ubss_core.experiments.sweeps import Sweep
 from ubss_core.methods import MIXING_METHODS, SEPARATORS
+from ubss_core.scenes.axes import ESTIMATOR
 from ubss_core.scenes.settings import FIRST_METHODS, UPLOAD, Settings
 from ubss_core.studio.snippets import READ_SOURCES
 

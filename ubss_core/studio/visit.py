@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qsl, urlencode
 
 from ubss_core.base.errors import InputError
-from ubss_core.experiments.axes import AXES
 from ubss_core.scenes import links
+from ubss_core.scenes.axes import AXES
 from ubss_core.scenes.settings import UPLOAD, Settings
 from ubss_core.scenes.suiting import compared_runs
 from ubss_core.scenes.uploads import Uploads
@@ -25,6 +25,7 @@ VIEWS = (
     *("shape", "variance", "sample"),  # Geometry
     *("lesson", "note"),  # Lessons
     *("first", "second", *AXES, "methods", "seeds", "shuffle", "measure", "point"),  # Explore
+    "experiment",  # Papers
     *LISTENING_VIEWS,
 )
 PIN, PINNED_COMPARISON = f"{links.VIEW}pin", f"{links.VIEW}pinned-comparison"

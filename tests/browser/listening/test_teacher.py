@@ -18,7 +18,7 @@ def take(store, code, pseudonym, score):
         store.submit(code, pseudonym, position, answer((score,) * 5))
 
 
-def test_the_form_outlasts_other_views_and_pages_and_makes_one_aligned_test(visit, store, code):
+def test_the_form_outlasts_other_pages_and_a_reload_and_makes_one_aligned_test(visit, store, code):
     reference = np.random.default_rng(0).uniform(-0.5, 0.5, 48_000)
     teacher = visit("/listening-test")
     type_into(teacher, "Title", "Kept")
@@ -34,7 +34,7 @@ def test_the_form_outlasts_other_views_and_pages_and_makes_one_aligned_test(visi
 
     view(teacher, "Results")
     go_to(teacher, "Geometry")
-    go_to(teacher, "Listening test")
+    go_to(teacher, "Listening test").reload()
     view(teacher, "Create")
     expect(teacher.get_by_label("Title")).to_have_value("Kept")
     teacher.get_by_role("button", name="Create the test").dblclick(delay=50)

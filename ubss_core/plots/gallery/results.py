@@ -1,7 +1,6 @@
 """The figures of results: separations, comparisons, sweeps, the papers and listening tests."""
 
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from plotly.graph_objects import Figure
 from ubss_core.base.checks import as_sample_rate, as_signals
 from ubss_core.base.errors import InputError
 from ubss_core.pipeline.diagnosis import Diagnosis
-from ubss_core.plots import compare, figures, separate
+from ubss_core.plots import compare, figures, separate, sweeps
 from ubss_core.plots.colours import COLOURS
 from ubss_core.plots.gallery.common import Subject, as_plotly, opened
 from ubss_core.plots.labels import for_plot
@@ -58,8 +57,7 @@ def method_scores(scene: Subject = None, **changes: Any) -> Figure:
 
 def sweep(table: Any, measure: str | None = None, method: str | None = None) -> Figure:
     """Explore's curves, or one method's heat map, from the table that `ubss.sweep` returns."""
-    drawing = import_module("ubss_core.experiments.sweep_figures")  # it lies above, where the axes are known
-    return as_plotly(drawing.sweep_figure(table, measure, method))
+    return as_plotly(sweeps.sweep_figure(table, measure, method))
 
 
 def paper(reproduction: Any) -> list[Figure]:

@@ -20,9 +20,7 @@ WORKING_SHARE = 0.8  # of the progress bar; the rest is scoring
 @dataclass(frozen=True)
 class Step:
     label: str
-    sounds: (
-        Array  # (M, n), or (M, 2, n) for two channels; float16 at a peak of 1, which is enough to listen to
-    )
+    sounds: Array  # (M, n), or (M, 2, n) in stereo. Float16 at a peak of 1 is enough to listen to
     peak: float  # what they were divided by
     order: Array  # (M,) the output that each source is matched with
     overall: float | None  # dB in the scene's measure; None without ground truth

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ubss_core.base.errors import InputError
-from ubss_core.experiments.axes import AXES, ESTIMATOR, Value, written
 from ubss_core.plots.figures import MATRIX_ERROR, Figure, axis, compare, figure
 from ubss_core.plots.labels import for_plot
+from ubss_core.scenes.axes import AXES, ESTIMATOR, Value, written
 
 MEASURES = {"sir_db": "SIR (dB)", "sdr_db": "Image SDR (dB)", "mixing_error": "Matrix error"}
 FAILED = "#d9480f"
@@ -68,10 +68,7 @@ def curves(vary: Vary, table: pd.DataFrame, measure: str) -> Figure:
 def heat_map(vary: Vary, table: pd.DataFrame, measure: str, method: str) -> Figure:
     """One method's means, on the colour scale of all methods'."""
     (across, xs), (up, ys) = vary
-    cells = (
-        table.assign(failed=table["error"] != "").groupby(["method", up, across])[[measure, "failed"]].mean()
-    )
-    means = cells[measure].astype(float)
+    means = table.groupby(["method", up, across])[measure].mean().astype(float)
     in_decibels = measure != "mixing_error"
     shades = means if in_decibels else -np.log10(means.clip(1e-12))
     grid = [[(method, y, x) for x in xs] for y in ys]
