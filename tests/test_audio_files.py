@@ -53,6 +53,7 @@ CLOSING_TAG = b"TAG" + b"x" * 125
 WHOLE = {
     **{kind: by_libsndfile("wav", kind) for kind in ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "DOUBLE")},
     **{kind: by_libsndfile(kind) for kind in ("flac", "mp3", "ogg", "aiff", "rf64", "w64", "caf", "au")},
+    "64-bit integers": by_ffmpeg("wav", "pcm_s64le"),
     "opus": by_libsndfile("ogg", "OPUS"),
     "m4a": by_ffmpeg("ipod", "aac"),
     "webm": by_ffmpeg("webm", "libopus", rate=48_000),
