@@ -200,7 +200,7 @@ def _samples(frame: av.AudioFrame, codec: str) -> Array:
     """Float32 (n, channels)."""
     if frame.format.name == "s64":  # PyAV has no conversion for it
         plane: Any = frame.planes[0]  # a buffer, though PyAV's types don't say so
-        values = np.frombuffer(plane, np.int64, frame.samples * frame.layout.nb_channels)
+        values: Array = np.frombuffer(plane, np.int64, frame.samples * frame.layout.nb_channels)
     else:
         values = frame.to_ndarray()
     samples = values.T if frame.format.is_planar else values.reshape(frame.samples, -1)
