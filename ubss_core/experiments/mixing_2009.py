@@ -215,8 +215,8 @@ FIG_10 = Experiment(
     conditions=SNRS_DB,
     quick_conditions=(5, 10, 15, 25, 35),
     cause=(
-        "From 15 dB up, ssd loses no column and has by far the lowest mean. At 10 dB it loses one for 3 "
-        "matrices in 50, and ratio-histogram's mean is lower. At low SNR direction-kmeans fails first. The "
-        "printed form has Fig. 9's weakness."
+        "From 15 dB up, ssd loses no column and has by far the lowest mean. At 10 dB it loses one for 2 "
+        "matrices in 50 and ratio-histogram for 4, but by less, so that has a slightly lower mean. At low "
+        "SNR direction-kmeans fails first. The printed form has Fig. 9's weakness."
     ),
 )
