@@ -20,8 +20,9 @@ def field(widget: Widget, name: str, label: str, default: T, **arguments: Any) -
     """Draw one input of the form, and return its value."""
     values = _values()
     value = values.get(name, default)
-    if widget == st.multiselect:  # an option may have gone, such as the pinned scene
-        value = [one for one in value if one in arguments["options"]]
+    if widget == st.multiselect:
+        value = [one for one in value if one in arguments["options"]]  # a pinned scene may have gone
+        arguments["wrap"] = True
     mirror(widget, f"create-{name}", label, value, lambda new: values.update({name: new}), **arguments)
     return value
 

@@ -22,7 +22,7 @@ CLAIMS_STYLE = """
 .claims td { border-top: 1px solid #8884; }
 .claims td:first-child { width: 40%; }
 .claims .own, .claims .full { width: 9.5rem; }
-.claims .recorded, .claims .live { width: 34%; }
+.claims .recorded, .claims .live { width: 30%; }
 .claims td:last-child { padding-right: 0; }
 .claims b { padding: .1rem .55rem; border-radius: 1rem; font-size: .9em; white-space: nowrap; color: #fff; }
 .claims .reproduced { background: #177a53; }

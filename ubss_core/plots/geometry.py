@@ -71,8 +71,9 @@ def posterior(line: Line) -> Figure:
     traces = [
         curve | {"line": {"color": "#33b5d8"}, "fillcolor": "rgba(51,181,216,0.15)", "showlegend": False}
     ]
-    top, marks = line.density.max(), _marks(line)
-    for row, (label, z, marker) in enumerate(marks):  # each on its own row, as answers often coincide
+    # Answers often coincide, so each has its own row. The rightmost is lowest, so no stem crosses a label.
+    top, marks = line.density.max(), sorted(_marks(line), key=lambda mark: -mark[1])
+    for row, (label, z, marker) in enumerate(marks):
         stem = {"color": marker["color"], "width": 1.5, "dash": "dot"}
         traces.append(
             {"x": [z, z], "y": [0, top * (1.1 + 0.13 * row)], "mode": "lines+markers+text", "line": stem}
