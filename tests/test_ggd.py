@@ -201,3 +201,11 @@ def test_fitting_each_band_helps_instruments():
 def test_bad_initial_values_are_refused(speech, options, message):
     with pytest.raises(ubss.InputError, match=message):
         ubss.separate(speech.mixtures, 16_000, mixing=EQ_29, method="ggd-mmse", **options)
+
+
+@pytest.mark.parametrize("variance", [1e-320, 1e308])
+def test_a_start_at_the_edge_of_floating_point_is_brought_in(variance):
+    mixtures = 1e-3 * EQ_29 @ np.random.default_rng(0).laplace(size=(4, 200))
+    with np.errstate(over="raise"):
+        sources = ubss.separate(mixtures, mixing=EQ_29, domain="time", variance_init=variance).sources
+    np.testing.assert_allclose(EQ_29 @ sources, mixtures, atol=1e-9)

@@ -258,3 +258,10 @@ def test_bad_delays_are_named(delays, message):
 def test_close_microphones_without_echoes_are_the_textbook_case(method):
     truth = images(seconds=3, spacing=0.025, reverberation=0)
     assert sdr(truth, ubss.separate(truth.sum(axis=0), RATE, 3, method=method)) > 5
+
+
+def test_a_division_by_zero_in_the_determined_methods_is_a_refusal(monkeypatch):
+    monkeypatch.setattr("pyroomacoustics.bss.auxiva", lambda points, **_: points / np.zeros(1))
+    mixtures = np.random.default_rng(0).standard_normal((2, 32_000))
+    with pytest.raises(ubss.InputError, match="too short or too even"):
+        ubss.separate(mixtures, 16_000, 2, method="auxiva", inspect=False)

@@ -14,9 +14,6 @@ from ubss_core.scenes.matrices import EQ_29
 from ubss_core.scenes.sources import CLIP_RATE, SETS
 from ubss_core.signals.directions import random_matrix
 
-NEED_A_CHANNEL_A_SOURCE = ("fastica", "auxiva", "ilrma")
-NEED_TWO_CHANNELS = ("duet", "duet-histogram")
-
 
 @dataclass(frozen=True)
 class Case:
@@ -63,9 +60,9 @@ class Case:
         return list(filter(self._suits, names))
 
     def _suits(self, name: str) -> bool:
-        if name in NEED_A_CHANNEL_A_SOURCE:
-            return self.n_channels == self.n_sources
-        return self.n_channels == 2 or name not in NEED_TWO_CHANNELS
+        row = (MIXING_METHODS | SEPARATORS)[name]
+        too_many_sources = row.a_channel_each and self.n_sources > self.n_channels
+        return not too_many_sources and not (row.stereo_only and self.n_channels > 2)
 
 
 room = partial(Case, in_room=True)

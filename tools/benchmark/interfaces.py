@@ -91,5 +91,4 @@ def _both_methods(case: Case, name: str) -> tuple[str, str | None]:
     """Outside the library an estimator needs a separator, so it gets the cheapest."""
     if name not in SEPARATORS:
         return "pinv", name
-    row = SEPARATORS[name]
-    return name, None if row.paired or not row.models else case.estimators[0]
+    return name, None if SEPARATORS[name].finds_mixing else case.estimators[0]

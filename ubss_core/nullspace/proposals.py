@@ -18,6 +18,7 @@ from ubss_core.subspace import Bases
 LIGHT_TAILED = 2.0  # with every β above this, the Gaussian proposal earns nothing
 GAUSSIAN_WIDTH = 1.3  # a proposal a little wider than its target is safer
 MAX_DRAWS = 1024  # a proposal; beyond this the sampling error is far below anything audible
+NODES = np.linspace(-14, 14, 113)  # logits of P(|S| < |s|), against which log|s| is nearly straight
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Proposals:
             order = np.sort(order)
         bases = Bases.of(mixing[:, order], paired=paired)
         volumes, solved = bases.volumes / bases.volumes.max(), order[bases.columns]
-        drawn = np.array([order[~np.isin(order, columns)] for columns in solved])
+        drawn = np.array([[source for source in order if source not in columns] for columns in solved], int)
         spread = _spread_points(len(drawn) + 1, drawn.shape[1], n_draws, n_sets, seed)
 
         each, n_sources = np.arange(len(solved))[:, None], len(order)
@@ -96,13 +97,18 @@ def _own_order(mixing: Array) -> tuple[Array, Array]:
 
 def _quantiles(prior: Ggd, sources: Array, probabilities: Array) -> Array:
     """The quantiles of `sources` (j, k) at `probabilities` (j, k, draws), from a table of each prior."""
-    nodes = np.linspace(-14, 14, 113)  # log|s| is nearly straight against the logit of P(|S| < |s|)
-    tables = np.log(prior.quantile((1 + expit(nodes)) / 2) + 1e-300)
     signed = 2 * probabilities - 1
     values = logit(np.abs(signed))
-    for source, table in enumerate(tables):
-        values[sources == source] = np.interp(values[sources == source], nodes, table)
+    for source, (beta, variance) in enumerate(zip(prior.beta, prior.variance, strict=True)):
+        values[sources == source] = np.interp(
+            values[sources == source], NODES, _log_quantiles(beta, variance)
+        )
     return np.sign(signed) * np.exp(values)
+
+
+@lru_cache(64)  # under delays, every bin asks for the same ones
+def _log_quantiles(beta: float, variance: float) -> Array:
+    return np.log(Ggd.of(beta, variance).quantile((1 + expit(NODES)) / 2) + 1e-300)
 
 
 def _spread_points(n_proposals: int, dimensions: int, n_draws: int, n_sets: int, seed: int) -> Array:

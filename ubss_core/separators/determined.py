@@ -67,8 +67,9 @@ def _separator(problem: Problem, demixed: Callable[[Array], Array]) -> Separator
     if n_sources < n_channels:  # keep each bin's strongest axes
         points = adjoint(np.linalg.eigh(heard @ adjoint(heard))[1][..., -n_sources:]) @ heard
     try:
-        sources = demixed(points.transpose(2, 0, 1)).transpose(1, 2, 0)
-    except np.linalg.LinAlgError as error:
+        with np.errstate(divide="raise", invalid="raise"):
+            sources = demixed(points.transpose(2, 0, 1)).transpose(1, 2, 0)
+    except (np.linalg.LinAlgError, FloatingPointError) as error:
         raise InputError(
             "The recording is too short or too even for this method: in some band, one source explains "
             "it all. Use a longer one, or room-net.",

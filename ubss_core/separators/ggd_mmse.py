@@ -15,7 +15,7 @@ from ubss_core.base.defaults import EM_ITERATIONS, PAPER_RATE
 from ubss_core.base.errors import InputError
 from ubss_core.base.threads import THREADS
 from ubss_core.nullspace.complex_posterior import ComplexPosterior
-from ubss_core.nullspace.ggd import Ggd, as_initial_values, fit_tally
+from ubss_core.nullspace.ggd import MIN_VARIANCE, Ggd, as_initial_values, fit_tally
 from ubss_core.nullspace.posterior import Posterior, draws_for
 from ubss_core.separators.base import Problem, Separator, per_point
 from ubss_core.separators.room.per_bin import bins_of, per_bin
@@ -74,7 +74,9 @@ def prepare(
     if beta_init is None:
         beta_init = SPECTRAL_BETA if isinstance(transform, Stft) else LAPLACE_BETA
     beta, variance = as_initial_values(beta_init, variance_init, n_sources)
-    first = Ggd(beta, variance if variance_init is None else np.clip(variance / to_reported, 1e-12, 1e12))
+    if variance_init is not None:
+        variance = np.clip(variance, MIN_VARIANCE * to_reported, to_reported / MIN_VARIANCE) / to_reported
+    first = Ggd(beta, variance)
 
     if problem.room:
         steps = _em_by_bins(coefficients / scale, problem, first, n_iter)
