@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from scipy import fft
 
 import ubss_core as ubss
+from tests.rooms import making
 from ubss_core.scenes.matrices import EQ_29, table_1
+from ubss_core.scenes.scene import add_noise
 from ubss_core.scenes.sources import SETS
 from ubss_core.separators.wiener.filter import WienerFilter
 from ubss_core.separators.wiener.noise import find_noise
@@ -66,6 +68,17 @@ def test_noise_goes_to_the_residual(degrees, snr_db, method, least):
     assert ubss.image_sdr(sources, matrix, result.sources, result.mixing).mean() > least
     assert np.corrcoef(result.residual.ravel(), (mixtures - matrix @ sources).ravel())[0, 1] > 0.7
     assert result.images.sum(axis=0) + result.residual == pytest.approx(mixtures, abs=1e-12)
+
+
+def test_a_rooms_noise_goes_to_the_residual():
+    images = making.images((-40, 30), 8)
+    clean = images.sum(axis=0)
+    mixtures = add_noise(clean.copy(), 5, 0)
+    result = ubss.separate(mixtures, RATE, 2, method="cacgmm")
+    assert np.corrcoef(result.residual.ravel(), (mixtures - clean).ravel())[0, 1] > 0.8
+    shared_out = result.images + result.residual / 2
+    assert making.sdr(images, result) > ubss.sdr_of_images(images, shared_out).mean() + 2
+    assert ubss.separate(clean, RATE, 2, method="cacgmm").model is None
 
 
 def test_the_oracle_knows_the_noise_too():

@@ -7,7 +7,7 @@ from ubss_core.base.progress import Progress
 from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.room.band import forward, inverse
 from ubss_core.separators.room.block import block_separator
-from ubss_core.separators.room.clustering import Fit, clustered_signals, tied_fit
+from ubss_core.separators.room.clustering import Fitter, clustered_signals, tied_fit
 from ubss_core.separators.room.permutation import fit_named
 from ubss_core.separators.room.room_filter import RoomFilter, purity_weights
 from ubss_core.separators.wiener.filter import power
@@ -23,13 +23,15 @@ LOADING = 1e-4  # keeps the covariances from being singular
 
 def prepare(problem: Problem, *, bins: str = "tied") -> Separator:
     """`bins="alone"` fits each bin by itself, which shows the permutation problem. "repaired" mends it."""
-    return block_separator(problem, partial(estimate, fit=fit_named(bins)))
+    return block_separator(problem, partial(estimate, fitter=fit_named(bins)))
 
 
-def estimate(mixtures: Array, rate: int, room: RoomModel, progress: Progress, fit: Fit = tied_fit) -> Array:
+def estimate(
+    mixtures: Array, rate: int, room: RoomModel, progress: Progress, fitter: Fitter = tied_fit
+) -> Array:
     """Mixtures (m, k) -> images (M, m, k)."""
     stft = SineStft.of(rate, WINDOW_MS)
-    first = clustered_signals(mixtures, stft, stft.frequencies(rate), room, ROUNDS, progress, fit)
+    first = clustered_signals(mixtures, stft, stft.frequencies(rate), room, ROUNDS, progress, fitter)
     # The way through the time domain has averaged neighbouring points, so filtering again gains a little.
     heard, images = forward(stft, mixtures), forward(stft, first)
     powers = power(images).sum(axis=2)

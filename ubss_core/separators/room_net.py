@@ -75,7 +75,11 @@ def estimate(
     seconds = size / rate
     heard, spectra = fft.rfft(mixtures, size, norm="ortho"), fft.rfft(start, size, norm="ortho")
 
-    def so_far() -> Array:
+    def write_back(span: slice, images: Array) -> None:
+        """The band's two ends lost their imaginary parts in the move, so they stay as they were."""
+        spectra[..., span][..., 1:-1] = fft.rfft(images, norm="ortho")[..., 1:-1]
+
+    def signals_so_far() -> Array:
         return fft.irfft(spectra, size, norm="ortho")[..., : mixtures.shape[1]]
 
     if watch:
@@ -98,13 +102,13 @@ def estimate(
                 earlier = [ms for other, ms in history if other.low_hz <= band.low_hz < other.high_hz]
                 images = refiner.refined(images, Step(window_ms, [WINDOW_MS, *earlier][-1], len(earlier)))
                 history.append((band, window_ms))
-                # The band's two ends lost their imaginary parts in the move, so they stay as they were.
-                spectra[..., span][..., 1:-1] = fft.rfft(images, norm="ortho")[..., 1:-1]
                 if watch:
-                    watch(stage_label(window_ms, band.low_hz, band.high_hz), so_far())
+                    write_back(span, images)
+                    watch(stage_label(window_ms, band.low_hz, band.high_hz), signals_so_far())
                 done += whole_band.sample_rate
                 part_of(progress, START_SHARE, 1)(done / work)
-    return so_far()
+            write_back(span, images)
+    return signals_so_far()
 
 
 @dataclass(frozen=True)

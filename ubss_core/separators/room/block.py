@@ -9,7 +9,9 @@ from ubss_core.base.arrays import Array
 from ubss_core.base.defaults import PAPER_RATE
 from ubss_core.base.progress import Progress, no_progress
 from ubss_core.separators.base import Problem, Separator
+from ubss_core.separators.room.denoising import denoised
 from ubss_core.separators.wiener.filter import SILENCE
+from ubss_core.separators.wiener.noise import find_noise
 from ubss_core.signals.blocks import spans
 from ubss_core.spatial.models import RoomModel
 
@@ -20,15 +22,17 @@ Estimate = Callable[[Array, int, RoomModel, Progress], Array]  # mixtures (m, k)
 
 
 def block_separator(problem: Problem, estimate: Estimate) -> Separator:
-    """`estimate` gets float32 with no offset and at one level. Its images are made to add up.
+    """`estimate` gets float32 with no offset and at one level. Its images add up, but for steady noise.
 
     Each block learns the room afresh, from the one model of the whole recording. That keeps every source in
     its own output, through pauses and late entries.
     """
     room, rate = problem.room, problem.sample_rate or PAPER_RATE
     assert room is not None
+    # In a room a source may reach the channels in any proportions, which the identity stands for.
+    noise = find_noise(problem.mixtures, np.eye(len(problem.mixtures)), rate)
 
-    def apply(mixtures: Array, progress: Progress = no_progress) -> Array:
+    def shared_out(mixtures: Array, progress: Progress) -> Array:
         if room.shape[1] == 1:
             return mixtures[None]
         centred = mixtures - mixtures.mean(axis=1, keepdims=True)
@@ -43,7 +47,11 @@ def block_separator(problem: Problem, estimate: Estimate) -> Separator:
         images += (centred - images.sum(axis=0)) / len(images)  # the pauses, and what float32 rounded away
         return images
 
-    return Separator(apply)
+    def apply(mixtures: Array, progress: Progress = no_progress) -> Array:
+        images = shared_out(mixtures, progress)
+        return denoised(images, noise, rate) if noise else images
+
+    return Separator(apply, noise)
 
 
 def _sounding(mixtures: Array, rate: int) -> Array:

@@ -81,7 +81,7 @@ class Clusters:
         return points.colour[:, None] @ RoomFilter.of(self.shapes, variances).images(points.whitened)
 
 
-Fit = Callable[[Points, RoomModel, Array, int], Iterator[Clusters]]
+Fitter = Callable[[Points, RoomModel, Array, int], Iterator[Clusters]]
 
 
 def tied_fit(points: Points, room: RoomModel, hertz: Array, rounds: int) -> Iterator[Clusters]:
@@ -100,11 +100,11 @@ def clustered_images(
     hertz: Array,
     rounds: int,
     progress: Progress = no_progress,
-    fit: Fit = tied_fit,
+    fitter: Fitter = tied_fit,
 ) -> Array:
     """Mixtures (bins, m, frames), whose bins lie at `hertz`, -> images (bins, M, m, frames)."""
     points = Points.of(mixtures)
-    for done, clusters in enumerate(fit(points, room, hertz, rounds)):  # noqa: B007
+    for done, clusters in enumerate(fitter(points, room, hertz, rounds)):  # noqa: B007
         progress(done / max(rounds, 1))
     return clusters.images(points)
 
@@ -116,10 +116,10 @@ def clustered_signals(
     room: RoomModel,
     rounds: int,
     progress: Progress = no_progress,
-    fit: Fit = tied_fit,
+    fitter: Fitter = tied_fit,
 ) -> Array:
     """The same for signals: (m, k) -> (M, m, k)."""
-    images = clustered_images(forward(stft, mixtures), room, hertz, rounds, progress, fit)
+    images = clustered_images(forward(stft, mixtures), room, hertz, rounds, progress, fitter)
     return inverse(stft, images, mixtures.shape[1])
 
 

@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.errors import InputError
@@ -16,7 +15,7 @@ from ubss_core.separators.room.clustering import (
     LEAST_WEIGHT,
     NARROWEST_HZ,
     Clusters,
-    Fit,
+    Fitter,
     Points,
     neighbours_mean,
     tied_fit,
@@ -61,13 +60,13 @@ def repaired_fit(points: Points, room: RoomModel, hertz: Array, rounds: int) -> 
         yield clusters
 
 
-FITS: dict[str, Fit] = {"tied": tied_fit, "alone": lone_fit, "repaired": repaired_fit}
+FITTERS: dict[str, Fitter] = {"tied": tied_fit, "alone": lone_fit, "repaired": repaired_fit}
 
 
-def fit_named(bins: str) -> Fit:
-    if bins not in FITS:
-        raise InputError(f"bins must be one of {', '.join(FITS)}, not {bins!r}.", "bins")
-    return FITS[bins]
+def fit_named(bins: str) -> Fitter:
+    if bins not in FITTERS:
+        raise InputError(f"bins must be one of {', '.join(FITTERS)}, not {bins!r}.", "bins")
+    return FITTERS[bins]
 
 
 def _courses(clusters: Clusters) -> Array:
@@ -78,6 +77,8 @@ def _courses(clusters: Clusters) -> Array:
 
 def _renumbered(clusters: Clusters, likeness: Array, chosen: Array) -> Clusters:
     """The chosen bins (bins,) in their best order. likeness: of each class to each output, (bins, M, M)."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and only the repair needs it
+
     n_bins, n_sources, _ = likeness.shape
     orders = np.tile(np.arange(n_sources), (n_bins, 1))
     for index in np.flatnonzero(chosen):
