@@ -1,24 +1,26 @@
-"""K-means, by scikit-learn."""
+"""K-means, by SciPy."""
 
+import warnings
 from math import ceil
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ubss_core.base.arrays import Array
 
-RESTARTS = 10
+RESTARTS, ROUNDS = 20, 15  # enough to find the best classes that a full search does
 TRIAL_POINTS = 4000  # the restarts run on about this many, and only the winner on all
+SETTLED = 1e-6  # a smaller change in the mean distance ends the winner's run
 
 
 def kmeans(points: Array, count: int, rng: np.random.Generator) -> Array:
     """Which of `count` classes each of the points (d, N) falls in, as a 0/1 matrix (count, N)."""
-    from sklearn.cluster import KMeans  # about a second, so it waits until it is needed
+    from scipy.cluster import vq  # slow to import, so it waits until it is needed
 
-    rows = points.T.astype(float)
+    rows = np.ascontiguousarray(points.T, float)
     trial = rows[:: ceil(len(rows) / TRIAL_POINTS)]
     distinct = min(count, len(np.unique(trial.round(6), axis=0)))  # any further class stays empty
-    with threadpool_limits(1, "openmp"):  # its threads stall on a busy machine, as BLAS's do
-        best = KMeans(distinct, n_init=RESTARTS, random_state=int(rng.integers(2**31))).fit(trial)
-        labels = KMeans(distinct, init=best.cluster_centers_).fit_predict(rows)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of an empty class, which loses
+        starts = [vq.kmeans2(trial, distinct, ROUNDS, minit="++", rng=rng)[0] for _ in range(RESTARTS)]
+    best = min(starts, key=lambda centres: np.sum(vq.vq(trial, centres)[1] ** 2))
+    labels = vq.vq(rows, vq.kmeans(rows, best, thresh=SETTLED)[0])[0]
     return np.eye(count)[labels].T
