@@ -5,9 +5,10 @@ import pytest
 
 import ubss_core as ubss
 from tools.training.coding import through_mp3
-from ubss_core.mixing.counting import count_doubts
+from ubss_core.mixing import column_audition
+from ubss_core.mixing.counting import Tally
 from ubss_core.scenes.sources import CLIPS, SETS
-from ubss_core.signals.directions import random_matrix
+from ubss_core.signals.directions import angles, random_matrix
 
 RATE = 16_000
 VOICES = SETS["speech"]
@@ -61,10 +62,25 @@ def test_nine_in_ten_hard_scenes_are_counted_right_and_the_rest_say_so():
     assert len(wrong) <= 3, wrong
 
 
-def test_a_ninth_source_is_told_of_the_limit():
-    sources = ubss.load_sources([*VOICES, *SETS["instruments"][:3]])
-    estimate = ubss.estimate_mixing(panned(*np.linspace(0, 160, 9)) @ sources, RATE)
-    assert estimate.mixing.shape == (2, 8) and "at most 8" in estimate.warnings[0]
+def test_a_source_that_makes_no_peak_is_missed_by_the_others_outputs(monkeypatch):
+    matrix = panned(10, 35, 55, 80)
+    mixtures, all_contenders = matrix @ ubss.load_sources(VOICES[:4], 4), column_audition.contenders
+    assert not ubss.estimate_mixing(mixtures, RATE).warnings
+
+    def without_the_second(modes):
+        peaks = all_contenders(modes)
+        return peaks[np.flatnonzero(angles(matrix[:, [0, 2, 3]], peaks.directions).min(axis=0) < 1)]
+
+    monkeypatch.setattr(column_audition, "contenders", without_the_second)
+    assert "3 sources were counted, but there may be 4." in ubss.estimate_mixing(mixtures, RATE).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("one_missing", "words"), [(True, None), (False, "4 sources were counted, but there may be 3.")]
+)
+def test_a_column_that_the_joint_fit_adds_is_doubted_unless_it_was_missed(one_missing, words):
+    said = column_audition.Verdict(None, np.array([9, 9, 9, -9]), one_missing).tally(4).doubts()
+    assert words in said[0] if words else not said
 
 
 @pytest.mark.parametrize(
@@ -77,5 +93,5 @@ def test_a_ninth_source_is_told_of_the_limit():
     ],
 )
 def test_a_close_call_names_the_other_counts(odds, words):
-    said = count_doubts(3, np.array(odds))
+    said = Tally.of(np.array(odds), 3).doubts()
     assert words in said[0] if words else not said

@@ -56,7 +56,7 @@ def test_a_room_is_caught_even_with_coincident_microphones(reverberation_db):
     responses *= 10 ** (reverberation_db / 20) / np.linalg.norm(responses, axis=(0, 2), keepdims=True)
     responses[..., 0] = PANS
     fit = check_fit(fftconvolve(responses, voices()[None], axes=2).sum(axis=1), RATE)
-    assert not fit.fits and fit.kind == "reverberant" and fit.phase_lead > fit.limit
+    assert not fit.fits and fit.kind == "wide" and fit.phase_lead > fit.limit
 
 
 def test_mono_is_caught_however_it_is_panned_or_dithered():

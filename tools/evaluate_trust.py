@@ -1,4 +1,4 @@
-"""Counting, noise and `expected_sdr` on held-out sound: `python -m tools.evaluate_trust FOLDER`."""
+"""Counting, songs, noise and `expected_sdr` on held-out sound: `python -m tools.evaluate_trust FOLDER`."""
 
 import re
 from collections import Counter
@@ -10,15 +10,17 @@ import numpy as np
 
 import ubss_core as ubss
 from tools.tables import print_table
-from tools.training import corpus, hard_mixes
+from tools.training import corpus, hard_mixes, widths
 from ubss_core.base.arrays import Array
 from ubss_core.base.paths import APP_ROOT
+from ubss_core.mixing.cancellation import TOO_MUCH
 from ubss_core.scenes.sources import CLIP_RATE, SETS
+from ubss_core.trust.doubts import REGIONS
 from ubss_core.trust.quality import CALIBRATED, HIGHEST_DB, LOWEST_DB
 
-COUNTED_MIXES = 400
+COUNTED_MIXES, COUNTING_SEED = 400, 11  # the audition's margins were chosen with seed 10
 NOISY_SCENES = {"42° and 48°, 20 dB SNR": ((42, 48), 20), "15°, 45° and 75°, 10 dB SNR": ((15, 45, 75), 10)}
-VOICE_DRAWS = 6
+VOICE_DRAWS, SONG_EXCERPTS = 6, 3
 PLOT = APP_ROOT / "docs" / "calibration.png"
 
 
@@ -31,7 +33,7 @@ def counts(folder: Path) -> Iterator[list[str]]:
     )
     sounds, tally = corpus.load(folder, "validation"), Counter[tuple[str, str]]()
     for number in range(COUNTED_MIXES):
-        mix = hard_mixes.draw(np.random.default_rng([10, number]), sounds)
+        mix = hard_mixes.draw(np.random.default_rng([COUNTING_SEED, number]), sounds)
         found, count = ubss.estimate_mixing(mix.mixtures, hard_mixes.RATE), len(mix.images)
         named = any(str(count) in re.findall(r"\d", each.partition("may be")[2]) for each in found.warnings)
         if found.mixing.shape[1] == count:
@@ -42,6 +44,25 @@ def counts(folder: Path) -> Iterator[list[str]]:
     yield ["Trouble", *outcomes]
     for trouble in (*hard_mixes.TROUBLES, "all"):
         yield [trouble, *(str(tally[trouble, outcome]) for outcome in outcomes)]
+
+
+def songs(folder: Path) -> Iterator[list[str]]:
+    rng, tally = np.random.default_rng(6), Counter[str]()
+    for song in corpus.music_files(folder, held_out=True):
+        results = [ubss.separate(each, hard_mixes.RATE) for each in widths.excerpts(song, SONG_EXCERPTS, rng)]
+        said = [" ".join(result.warnings) for result in results]
+        tally.update(
+            {
+                "Songs": int(bool(results)),
+                "Songs whose excerpts get different methods": len({each.method for each in results}) > 1,
+                "Excerpts": len(results),
+                "With outputs that cancel": sum(each.quality.energy_ratio > TOO_MUCH for each in results),
+                "With no warning about position": sum(REGIONS not in each for each in said),
+                "With no warning at all": said.count(""),
+            }
+        )
+    yield list(tally)
+    yield [str(int(count)) for count in tally.values()]
 
 
 def noise() -> Iterator[list[str]]:
@@ -97,6 +118,7 @@ def calibration(folder: Path) -> Iterator[list[str]]:
 def main(folder: Path) -> None:
     """FOLDER is the one that tools.training and tools.training.calibration were given."""
     print_table("Counting pan-pot mixes", counts(folder))
+    print_table("Produced songs", songs(folder))
     print_table("Noise: mean image SDR in dB", noise())
     print_table("expected_sdr", calibration(folder))
 

@@ -22,6 +22,8 @@ SHAPES = {
     (3, 2): 0.02, (3, 3): 0.05, (3, 4): 0.08, (3, 5): 0.03, (4, 4): 0.02, (4, 6): 0.02,
 }  # fmt: skip
 KINDS = {"speech": 0.35, "stems": 0.35, "music": 0.18, "any": 0.12}
+# Of the stereo mixes, this share has a source exactly in the centre or at one side, where codecs put ghosts.
+ON_A_NOTCH = 0.4
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ def draw(rng: Generator, corpus: Corpus, trouble: str | None = None) -> HardMix:
     matrix = draw_matrix(rng, n_channels, n_sources) if n_sources > 1 else random_matrix(n_channels, 1, rng)
     if trouble == "square":
         matrix = random_matrix(n_channels, n_sources, rng, max_condition=rng.choice([5, 50]))
+    if n_channels == 2 and rng.random() < ON_A_NOTCH:
+        matrix = _turned_to_a_notch(matrix, int(rng.integers(n_sources)))
     if trouble == "faint":  # mostly a voice between the instruments
         voice = _sources(rng, corpus, "speech", 1, length)[0]
         sources[n_sources // 2 if rng.random() < 0.7 else 0] = voice * 10 ** (-rng.uniform(5, 14) / 20)
@@ -68,6 +72,13 @@ def draw(rng: Generator, corpus: Corpus, trouble: str | None = None) -> HardMix:
     if trouble == "noise" or n_sources == 1:
         add_noise(mixtures, rng.uniform(5, 35), int(rng.integers(1 << 30)))
     return HardMix(trouble, mixtures, images, matrix)
+
+
+def _turned_to_a_notch(matrix: Array, source: int) -> Array:
+    """Stereo columns (2, M), all turned so that this one lies at the nearest multiple of 45°."""
+    turns, notch = np.arctan2(matrix[1], matrix[0]), np.pi / 4
+    turns += notch * np.round(turns[source] / notch) - turns[source]
+    return np.array([np.cos(turns), np.sin(turns)])
 
 
 def _sources(rng: Generator, corpus: Corpus, kind: str, count: int, length: int) -> Array:

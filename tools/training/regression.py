@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from collections.abc import Iterable
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -10,12 +11,18 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from ubss_core.base.arrays import Array
 from ubss_core.base.regression import FOLDER, load_regression
 
-MEMBERS, UNITS = 4, 10  # the mean of several small fits is steadier than one large one
+MEMBERS = 4  # the mean of several small fits is steadier than one large one
 ITERATIONS = 400
 DIGITS = 4
 
 
-def fit(name: str, measures: Array, answers: Array, penalty: float) -> None:
+def joined(examples: Iterable[tuple[Array, Array]]) -> tuple[Array, Array]:
+    """Several recordings' measures (N, k) and answers (N,), as one pair."""
+    measures, answers = zip(*examples, strict=True)
+    return np.vstack(measures), np.concatenate(answers)
+
+
+def fit(name: str, measures: Array, answers: Array, penalty: float, units: int = 10) -> None:
     """Store a regression from measures (N, k) to answers (N,), or to their log odds if they are boolean."""
     lowest, highest = np.quantile(measures, [0.001, 0.999], axis=0)
     inside = measures.clip(lowest, highest)
@@ -24,7 +31,7 @@ def fit(name: str, measures: Array, answers: Array, penalty: float) -> None:
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         members = [
             kind(
-                hidden_layer_sizes=[UNITS], activation="tanh", solver="lbfgs",
+                hidden_layer_sizes=[units], activation="tanh", solver="lbfgs",
                 alpha=penalty, max_iter=ITERATIONS, random_state=seed,
             ).fit((inside - mean) / spread, answers)
             for seed in range(MEMBERS)

@@ -24,19 +24,21 @@ NARROW_DB = -25  # a song with less side power than this is mono, or nearly
 PENALTY = 10.0
 
 
+def excerpts(song: Path, count: int, rng: np.random.Generator) -> Iterator[Array]:
+    """Up to `count` excerpts (2, n) of a file, if it is a song in real stereo."""
+    about = soundfile.info(song)
+    for _ in range(count if about.channels == 2 and about.duration > 30 else 0):
+        length = int(rng.uniform(3, 14) * about.samplerate)
+        excerpt = soundfile.read(song, length, int(rng.integers(about.frames - length)))[0]
+        mixtures = soxr.resample(excerpt, about.samplerate, RATE).T
+        if excerpt.any() and check_fit(mixtures, RATE).side_db > NARROW_DB:
+            yield mixtures
+
+
 def songs(folder: Path, held_out: bool, rng: np.random.Generator) -> Iterator[Array]:
     """Excerpts (2, n) of the corpus's music as it was produced."""
-    for path in corpus.music_files(folder, held_out):
-        about = soundfile.info(path)
-        for _ in range(EXCERPTS if about.channels == 2 and about.duration > 30 else 0):
-            length = int(rng.uniform(3, 14) * about.samplerate)
-            excerpt = soundfile.read(path, length, int(rng.integers(about.frames - length)))[0]
-            if (
-                excerpt.any()
-                and check_fit(mixtures := soxr.resample(excerpt, about.samplerate, RATE).T, RATE).side_db
-                > NARROW_DB
-            ):
-                yield mixtures
+    for song in corpus.music_files(folder, held_out):
+        yield from excerpts(song, EXCERPTS, rng)
 
 
 def others(sounds: Corpus, rng: np.random.Generator, share: float = 1.0) -> Iterator[Array]:

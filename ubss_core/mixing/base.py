@@ -24,6 +24,7 @@ class Observation:
     domain: Literal["stft", "time"] = "stft"  # where the caller expects the sources to be sparse
     seed: int = 0
     progress: Progress = no_progress
+    wide: bool = False  # the recording was found to be a wide mix
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ubss_core.mixing import local_pca
 from ubss_core.mixing.base import MixingEstimate, Observation
-from ubss_core.mixing.counting import count_doubts
+from ubss_core.mixing.counting import Tally
 from ubss_core.signals.directions import angles, in_standard_form
 from ubss_core.spatial.delayed import Delayed
 
@@ -18,6 +18,6 @@ def estimate(observation: Observation) -> MixingEstimate:
     found = local_pca.estimate(observation)
     repeats = np.tril(angles(found.mixing, found.mixing) < WIDTH_DEGREES, -1).any(axis=1)  # of surer peaks
     if observation.n_sources is None and repeats.any():
-        doubts = count_doubts(int(np.sum(~repeats)), np.empty(0))
+        doubts = Tally.exactly(int(np.sum(~repeats))).doubts()
         found = replace(found, mixing=found.mixing[:, ~repeats], warnings=doubts)
     return replace(found, mixing=Delayed.of_levels(in_standard_form(found.mixing)))

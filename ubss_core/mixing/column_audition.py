@@ -1,60 +1,50 @@
-"""A quick separation with every plausible column, to see which of them behave like sources.
-
-A codec's ghost can make a taller peak than a faint voice does. But a source owns some points outright and
-explains what the other columns can't, while a ghost takes next to nothing or echoes its neighbour.
-"""
+"""Which peaks are sources? Each plausible one is tried in a quick separation, and so is the count."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from ubss_core.base.arrays import Array
 from ubss_core.base.regression import load_regression
 from ubss_core.mixing.base import Observation
+from ubss_core.mixing.column_evidence import Hearing, evidence
+from ubss_core.mixing.counting import Tally, pooled
 from ubss_core.mixing.peaks import SURE, Peaks
-from ubss_core.mixing.points import spectrum
-from ubss_core.separators.wiener.filter import SILENCE, posterior_mean, power, transformed
-from ubss_core.separators.wiener.local import local_estimate, powers_along, smoothed
-from ubss_core.signals.blocks import fitting_excerpt
-from ubss_core.signals.directions import angles, unit_columns
-from ubss_core.signals.statistics import correlations, predictability
-from ubss_core.signals.stft import SineStft
+from ubss_core.mixing.points import Votes
 
-ODDS = "column-odds"  # fitted by python -m tools.training.count_columns
+ODDS, MISSING_ODDS = "column-odds", "missing-odds"  # fitted by python -m tools.training.count_columns
 PLAUSIBLE, MOST_CONTENDERS = 0.2, 12  # standard errors; enough to notice that there are too many sources
-SUSPICION = 2.0  # log odds against a peak that the votes alone don't bear out, such as one unison's
+SUSPICION = 1.0  # log odds against a peak that the votes alone don't bear out, such as one unison's
 BLEND_DEGREES = 3.0  # how far noise moves a blend off its plane
+BLEND_SUSPICION = 4.0  # log odds against such a peak
 HOPELESS = -3.0  # log odds. Such a candidate only takes points away from the others.
 HEARINGS = 3
-WINDOW_MS, TOP_HZ = 64, 8000
-MOST_VALUES = 120_000  # channels × points that are heard; the loudest bins are kept
-BASS_HZ, TREBLE_HZ = 1000, 3500  # codecs invent directions in the treble
-OWNED = 0.9  # of a point's power
-NEAR_DEGREES = (1.0, 3.0)
-PHRASE_FRAMES = 24  # about 0.8 s
-FLOOR = 3e-4  # of a point's power
-TINY = 1e-6  # a share that is as good as none
+CLOSE_CALL = 3.0  # log odds of 20 to 1: a needless warning costs less than a missing one
+# The odds that a set lacks a source are a second opinion on the next candidate. It counts for half, since
+# both read one separation, and it is raised because a set that really lacks one hides it better than most.
+SECOND_OPINION, HIDDEN = 0.5, 1.0
+LIKELY_MISSING = 0.5  # log odds above which one more source is named, even with no peak for it
 
 
 @dataclass(frozen=True)
-class Hearing:
-    """The part of the recording that the candidates are tried on."""
+class Verdict:
+    peaks: Peaks  # the contenders, likeliest first. Those with even odds or better are made sure.
+    odds: Array  # (K,) each one's log odds of being a source
+    one_missing: bool = False  # the sure ones' outputs seem to hold another source
 
-    plane: Array  # (m, bins, frames)
-    hertz: Array  # (bins,)
+    @property
+    def plausible(self) -> int:
+        return int(np.sum(self.odds > -CLOSE_CALL))
 
-    @classmethod
-    def of(cls, observation: Observation) -> "Hearing":
-        stft = SineStft.of(observation.sample_rate, WINDOW_MS)
-        hertz = stft.frequencies(observation.sample_rate)
-        excerpt = fitting_excerpt(observation.mixtures) / np.float64(observation.level)
-        plane = spectrum(excerpt.astype(np.float32), stft)[:, hertz < TOP_HZ]
-        # The low bins hold most of the sound, so they are all kept, and the rest are sampled in runs.
-        bins = np.arange(plane.shape[1])
-        every = int(np.ceil(plane.size / MOST_VALUES))
-        kept = (hertz[bins] < BASS_HZ) | (bins // 8 % every == 0)
-        plane = plane[:, kept]
-        return cls(plane / np.sqrt(power(plane).mean() + SILENCE), hertz[bins[kept]])
+    def tally(self, count: int) -> Tally:
+        """If `count` columns were kept in the end: the joint fit may add to the sure ones."""
+        heard = Tally.of(self.odds, CLOSE_CALL, one_missing=self.one_missing)
+        if count <= heard.likeliest:
+            return heard
+        # The added columns are in doubt unless the audition missed them too.
+        vouched_for = count - heard.likeliest if self.one_missing else 0
+        return Tally(count, heard.fewest + vouched_for, max(heard.most, count))
 
 
 def contenders(modes: Peaks) -> Peaks:
@@ -62,16 +52,39 @@ def contenders(modes: Peaks) -> Peaks:
     return modes[np.arange(np.clip(np.sum(modes.sureness > PLAUSIBLE), 1, MOST_CONTENDERS))]
 
 
-def auditioned(modes: Peaks, observation: Observation) -> tuple[Peaks, Array]:
-    """The contenders, likeliest first, and their log odds. Those with even odds or better are made sure."""
+def auditioned(modes: Peaks, votes: Votes, observation: Observation) -> Verdict:
     peaks = contenders(modes)
     if len(peaks.sureness) == 1:
-        return peaks, np.empty(0)
-    odds = log_odds(Hearing.of(observation), peaks) - SUSPICION * (peaks.sureness < SURE)
-    odds -= 2 * SUSPICION * _blends(peaks)
+        return Verdict(peaks, np.array([np.inf]))
+    hearing = Hearing.of(observation, peaks, votes)
+    odds = log_odds(hearing) - SUSPICION * (peaks.sureness < SURE) - BLEND_SUSPICION * _blends(peaks)
+    one_missing = False
+    if observation.n_sources is None:
+        odds, one_missing = _with_neighbouring_counts(hearing, odds)
     sureness = np.where(odds > 0, peaks.sureness.clip(SURE), peaks.sureness.clip(max=SURE / 2))
     order = np.argsort(-odds, kind="stable")
-    return replace(peaks, sureness=sureness)[order], odds[order]
+    return Verdict(replace(peaks, sureness=sureness)[order], odds[order], one_missing)
+
+
+def _with_neighbouring_counts(hearing: Hearing, odds: Array) -> tuple[Array, bool]:
+    """The odds (K,) after the last one in and the first one out were judged by what is left without them.
+
+    The second result says whether a source still seems to be missing.
+    """
+    order, count = np.argsort(-odds, kind="stable"), int(np.sum(odds > 0))
+
+    @cache
+    def missing_from_first(kept: int) -> float:
+        """The log odds that the likeliest few leave a source out, whose sound their outputs must share."""
+        measures = pooled(evidence(hearing, np.sort(order[:kept])))
+        return float(load_regression(MISSING_ODDS).predict(measures))
+
+    odds = odds.copy()
+    for rank in (count - 1, count):
+        if 2 <= rank < len(odds):  # one column alone separates nothing
+            odds[order[rank]] += SECOND_OPINION * (missing_from_first(rank) + HIDDEN)
+    count = int(np.sum(odds > 0))
+    return odds, count >= 2 and missing_from_first(count) > LIKELY_MISSING
 
 
 def _blends(peaks: Peaks) -> Array:
@@ -83,121 +96,14 @@ def _blends(peaks: Peaks) -> Array:
     return ~sure & (np.linalg.norm(inside, axis=0) > np.cos(np.radians(BLEND_DEGREES)))
 
 
-def log_odds(hearing: Hearing, peaks: Peaks) -> Array:
+def log_odds(hearing: Hearing) -> Array:
     """That each of the peaks is a source, (K,). The hopeless leave, and the rest are heard again."""
-    odds = np.zeros(len(peaks.sureness))
+    odds = np.zeros(len(hearing.peaks.sureness))
     staying = np.arange(len(odds))
     for _ in range(HEARINGS):
-        odds[staying] = load_regression(ODDS).predict(evidence(hearing, peaks[staying]))
+        odds[staying] = load_regression(ODDS).predict(evidence(hearing, staying))
         hopeful = staying[odds[staying] > min(HOPELESS, odds[staying].max() - 1)]
         if len(hopeful) in (1, len(staying)):
             break
         staying = hopeful
     return odds
-
-
-def evidence(hearing: Hearing, peaks: Peaks) -> Array:
-    """Measures of each of two or more peaks, surest first: (K, measures)."""
-    columns, count = peaks.directions, len(peaks.sureness)
-    # On the columns' own axes every direction counts alike, and spare channels drop out.
-    axes, strengths, _ = np.linalg.svd(columns, full_matrices=False)
-    whiten = (axes / (strengths + 0.05)).T
-    plane, mixing = transformed(whiten, hearing.plane), whiten @ columns
-    sources = local_estimate(plane, mixing, _floor(plane))
-    powers = power(sources)
-    total = powers.sum(axis=0) + SILENCE
-    shares, loudness = powers / total, total**0.25
-    energies = powers.sum(axis=(1, 2)) + SILENCE
-
-    apart = angles(columns, columns) + np.diag(np.full(count, 90.0))
-    neighbours = apart.argmin(axis=1)
-    to_surer = np.where(np.tri(count, k=-1, dtype=bool), apart, 90).min(axis=1)
-
-    def with_neighbour(values: Array) -> Array:
-        return correlations(values)[np.arange(count), neighbours]
-
-    def share_of(weights: Array) -> Array:
-        """The log of each source's part in the sum of (K, bins, frames)."""
-        return np.log(weights.sum(axis=(1, 2)) / (weights.sum() + SILENCE) + TINY)
-
-    heard = power(hearing.plane).sum(axis=0) + SILENCE
-    off = smoothed(np.abs(heard - powers_along(hearing.plane, columns))) / smoothed(heard)
-    near = [(off < np.radians(degrees) ** 2) * np.sqrt(heard) for degrees in NEAR_DEGREES]
-    owned = shares > OWNED
-    by_frame = np.sum(shares * loudness, axis=1) / loudness.sum(axis=0)
-    starts = np.arange(0, by_frame.shape[1], PHRASE_FRAMES)
-    leading = np.add.reduceat(np.sum(owned * loudness, axis=1), starts, axis=1)  # (K, phrases)
-    waves = unit_columns(sources.reshape(count, -1).view(np.float32).T)
-    likeness = np.abs(waves.T @ waves - np.eye(count))
-    bass, treble = hearing.hertz < BASS_HZ, hearing.hertz > TREBLE_HZ
-    measures = [
-        np.log1p(peaks.sureness.clip(0)),
-        np.log(peaks.widths),
-        np.log(apart.min(axis=1)),
-        np.log(to_surer),
-        np.log1p(peaks.sureness[neighbours].clip(0)),
-        share_of(powers),
-        share_of(powers)[neighbours],
-        share_of(powers[:, bass]),
-        np.log(powers[:, treble].sum(axis=(1, 2)) / energies + TINY) if treble.any() else np.zeros(count),
-        share_of(owned * np.sqrt(total)),
-        np.sum(owned * powers, axis=(1, 2)) / energies,
-        *(np.log(part.sum(axis=(1, 2)) / np.sqrt(heard).sum() + TINY) for part in near),
-        np.quantile(by_frame, 0.98, axis=1),
-        np.log(by_frame.std(axis=1) + TINY),
-        likeness.max(axis=1),
-        with_neighbour(powers**0.25),
-        with_neighbour(np.sum(powers**0.25, axis=1)),  # a drifting source hands over to its other half
-        with_neighbour(np.sqrt(leading)),
-        with_neighbour(np.sqrt(np.sum(owned * total, axis=2))),  # and both halves have one voice
-        # Two instruments in unison make a ghost between them, which has few partials and plays when they do.
-        _breadth(np.sum(owned * np.sqrt(total), axis=2)),
-        _breadth(np.sum(owned * np.sqrt(total), axis=1)),
-        _breadth(powers.sum(axis=2)),
-        predictability(np.sqrt(powers.sum(axis=1))),
-        predictability(np.sum(powers**0.25, axis=2)),
-        *_missed(plane, mixing, powers),
-        np.full(count, np.log(count)),
-        np.full(count, np.log(len(columns))),
-        np.full(count, np.log(by_frame.shape[1])),
-    ]
-    return np.transpose(measures)
-
-
-def _breadth(weights: Array) -> Array:
-    """The entropy of each row of (K, places): the log of how many places it fills."""
-    shares = weights / (weights.sum(axis=1, keepdims=True) + SILENCE)
-    return -np.sum(shares * np.log(shares + SILENCE), axis=1)
-
-
-def _floor(plane: Array) -> Array:
-    """A little noise at each point, since the columns needn't reach every direction: (m, m, bins, frames)."""
-    return np.eye(len(plane), dtype=np.float32)[:, :, None, None] * (
-        FLOOR * power(plane).sum(axis=0) + SILENCE
-    )
-
-
-def _missed(plane: Array, mixing: Array, powers: Array) -> tuple[Array, Array]:
-    """How the other outputs suffer if each column is left out, two measures of (K,).
-
-    They have to share its sound, which makes two of them alike and adds to their summed magnitudes.
-    """
-    loudest = np.argsort(powers.sum(axis=0), axis=None)[-powers[0].size // 8 :]
-    points = plane.reshape(len(plane), 1, -1)[..., loudest]
-    variances = smoothed(powers).reshape(len(powers), 1, -1)[..., loudest]
-    weights, floor = (variances.sum(axis=0) + SILENCE) ** -0.25, _floor(points)
-    lengths = np.linalg.norm(mixing, axis=0)[:, None]
-
-    def outputs(kept: Array) -> Array:
-        found = posterior_mean(mixing[:, kept], variances[kept], points, floor) * weights
-        return (found[:, 0] * lengths[kept]).astype(np.complex64)
-
-    everyone = np.arange(len(powers))
-    with_all = np.abs(outputs(everyone)).sum() + SILENCE
-    alike, longer = [], []
-    for left_out in everyone:
-        others = outputs(everyone != left_out)
-        waves = unit_columns(others.view(np.float32).T)
-        alike.append(np.abs(np.triu(waves.T @ waves, 1)).max())
-        longer.append(np.arcsinh(100 * (np.abs(others).sum() / with_all - 1)))
-    return np.array(alike), np.array(longer)

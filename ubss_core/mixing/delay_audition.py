@@ -10,13 +10,14 @@ from ubss_core.base import limits
 from ubss_core.base.arrays import Array
 from ubss_core.base.regression import load_regression
 from ubss_core.mixing.base import Observation
+from ubss_core.mixing.counting import pooled
 from ubss_core.mixing.delay_peaks import DelayPeaks
 from ubss_core.separators.room.band import forward
 from ubss_core.separators.room.clustering import clustered_images
 from ubss_core.separators.room.room_filter import purity_weights
 from ubss_core.separators.wiener.filter import power
 from ubss_core.separators.wiener.stage import QUIET
-from ubss_core.signals.statistics import correlations, predictability
+from ubss_core.signals.statistics import pearson, predictability
 from ubss_core.signals.stft import SineStft
 from ubss_core.spatial import covariances as hermitian
 from ubss_core.spatial.delayed import Delayed
@@ -28,7 +29,10 @@ TREBLE_HZ = 1500  # above this, a room's echoes differ between any two microphon
 BEST_SHARE = 0.025  # of the frames: a few syllables
 OWNED = 0.9  # of a point's power
 TINY = 1e-6  # a share that is as good as none
-ODDS = "delay-odds"  # fitted by python -m tools.training.count_delays
+BENEFIT_OF_DOUBT = 0.3  # log odds. Some sources make no peak at all, so even odds count too few.
+MAYBE_MISSING = -1.5  # log odds above which one more source is named: about one chance in five
+NO_RUNNER_UP = -8.0  # the log odds that stand in for one
+ODDS, MISSING_ODDS = "delay-odds", "missing-delay-odds"  # fitted by python -m tools.training.count_delays
 
 
 def contenders(peaks: DelayPeaks) -> int:
@@ -36,12 +40,28 @@ def contenders(peaks: DelayPeaks) -> int:
     return min(max(int(np.sum(peaks.log_odds > PLAUSIBLE)), 2), len(peaks.log_odds), limits.MAX_SOURCES)
 
 
-def log_odds(observation: Observation, channels: list[int], peaks: DelayPeaks) -> Array:
-    """For each peak, (K,). Those that aren't tried keep the odds of their votes."""
-    odds = peaks.log_odds
-    if contenders(peaks) > 1:
-        odds[: contenders(peaks)] = load_regression(ODDS).predict(evidence(observation, channels, peaks))
-    return odds
+def auditioned(observation: Observation, channels: list[int], peaks: DelayPeaks) -> tuple[Array, bool]:
+    """Each peak's log odds (K,), and whether the likely ones may leave a source out.
+
+    Those that aren't tried keep the odds of their votes.
+    """
+    odds = peaks.log_odds + BENEFIT_OF_DOUBT
+    if contenders(peaks) == 1:
+        return odds, False
+    measures = evidence(observation, channels, peaks)
+    odds[: len(measures)] = contenders_odds(measures)
+    return odds, bool(load_regression(MISSING_ODDS).predict(count_evidence(measures)) > MAYBE_MISSING)
+
+
+def contenders_odds(measures: Array) -> Array:
+    return load_regression(ODDS).predict(measures) + BENEFIT_OF_DOUBT
+
+
+def count_evidence(measures: Array) -> Array:
+    """From the contenders' measures, those of the likely ones as a set."""
+    odds = contenders_odds(measures)
+    likely = (odds > 0) | (odds == odds.max())
+    return np.append(pooled(measures[likely]), [likely.sum(), odds[~likely].max(initial=NO_RUNNER_UP)])
 
 
 def evidence(observation: Observation, channels: list[int], peaks: DelayPeaks) -> Array:
@@ -94,9 +114,9 @@ def evidence(observation: Observation, channels: list[int], peaks: DelayPeaks) -
         purity - purity.max(),
         np.sum(shapes * beams, axis=2).mean(axis=0),  # an echo's covariance wanders away from its delay
         *closest(np.mean(shapes @ shapes.mT, axis=0)),
-        *closest(correlations(envelopes)),
-        *closest(correlations(by_frame)),
-        *closest(correlations(np.sqrt(alone.sum(axis=2)).T)),  # two halves of one talker have one voice
+        *closest(pearson(envelopes)),
+        *closest(pearson(by_frame)),
+        *closest(pearson(np.sqrt(alone.sum(axis=2)).T)),  # two halves of one talker have one voice
         *closest(-np.log(gaps)),
         predictability(envelopes),
         reach / (reach.max() + 1e-6),

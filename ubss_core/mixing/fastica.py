@@ -36,7 +36,10 @@ def estimate(observation: Observation) -> MixingEstimate:
         ica.fit(samples.T)
     if ica.n_iter_ < MAX_ITERATIONS:
         return MixingEstimate(ica.mixing_)
-    doubt = "FastICA didn't settle. It can't tell Gaussian sources apart; check the number of sources."
+    doubt = (
+        "FastICA didn't settle, as happens when two or more sources are Gaussian, like noise. It can't tell "
+        "those apart, so don't rely on their outputs."
+    )
     return MixingEstimate(ica.mixing_, (doubt,))
 
 

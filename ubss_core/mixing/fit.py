@@ -19,13 +19,16 @@ from ubss_core.mixing import local_pca, width
 from ubss_core.mixing.base import Observation
 from ubss_core.mixing.cancellation import cancels
 from ubss_core.mixing.offsets import offsets_of
+from ubss_core.mixing.onsets import find_onsets
+from ubss_core.separators.wiener.noise import find_noise
 from ubss_core.signals.blocks import fitting_excerpt
-from ubss_core.signals.recording import Recording
+from ubss_core.signals.channels import Channels
 from ubss_core.signals.stft import Stft
 
 WINDOW_MS, PIECE_HOPS = 128, 7
 FEWEST_PIECES, MOST_PIECES, SHORTEST_SECONDS = 4, 32, 0.4
 WIDTH_SECONDS = 2.5  # less holds too few notes to tell a wide mix by
+ONSET_PIECES = 4  # of a long recording: few, because each join is a false onset
 LOW_HZ, HIGH_HZ = 100, 6000
 HARMLESS = 1e-3  # of a bin's power: a lead of a few degrees does no harm and is ignored
 QUIETEST = 1e-4  # of the mean power
@@ -48,6 +51,8 @@ class Fit:
     limit: float = 0.0  # the most that chance explains in a recording of this length
     delay_ms: float = 0.0  # the main delay between two channels, if spaced; rough below 0.15 ms
     offsets: tuple[float, ...] = ()  # samples by which each channel is late, if shifting it back would help
+    diffuse: bool = False  # though it isn't wide for certain, no source seems to have one clear place
+    cancellation_tested: bool = field(default=False, repr=False)  # with the matrix that local-pca counts
     width_measures: tuple[float, ...] = field(default=(), repr=False)  # of a stereo recording; see width.py
 
 
@@ -74,30 +79,44 @@ def check_fit(mixtures: ArrayLike, sample_rate: int | None) -> Fit:
 
     window_ms = min(WINDOW_MS, 1800 * seconds / (FEWEST_PIECES * PIECE_HOPS))
     stft = Stft.of(rate, window_ms)
-    pieces = _without_copies(_loud_pieces(signals, PIECE_HOPS * stft.hop), rate)
-    if len(pieces[0]) < FEWEST_PIECES - 1:
-        return Fit(True, "unknown", "The recording repeats too closely to tell how it was mixed.", side_db)
+    loud = _loud_pieces(signals, PIECE_HOPS * stft.hop)
+    distinct = _without_copies(loud, rate)
+    repeats = len(distinct[0]) < FEWEST_PIECES - 1
     hertz = stft.frequencies(rate)
-    plane = stft.forward(pieces)[:, :, : np.searchsorted(hertz, HIGH_HZ), 1:-1]
+    plane = stft.forward(loud if repeats else distinct)[:, :, : np.searchsorted(hertz, HIGH_HZ), 1:-1]
     plane[:, :, : np.searchsorted(hertz, LOW_HZ)] = 0
+    if repeats:  # copies can fake a lead, but they can't hide one
+        if len(loud[0]) > 1 and (fit := _by_leads(plane, stft, rate, window_ms, side_db)).fits:
+            return fit
+        return Fit(True, "unknown", "The recording repeats too closely to tell how it was mixed.", side_db)
     fit = _by_leads(plane, stft, rate, window_ms, side_db)
     if len(signals) > 2 or seconds < WIDTH_SECONDS or fit.offsets:
         return fit
     measures = width.width_measures(plane, hertz[: plane.shape[2]], fit.phase_lead)
-    fit = replace(fit, width_measures=tuple(measures.tolist()))
-    odds = width.width_odds(measures)
-    leads = fit.kind == "spaced" or (fit.kind == "reverberant" and fit.phase_lead > width.WEAK_LEAD)
-    if odds > (width.CERTAIN_DESPITE_A_LEAD if leads else width.CERTAIN) or (
-        odds > width.POSSIBLE and fit.fits and _cancels_as_panned(signals, rate)
-    ):
+    return _by_width(replace(fit, width_measures=tuple(measures.tolist())), signals, rate)
+
+
+def _by_width(fit: Fit, signals: Array, rate: int) -> Fit:
+    """The leads' verdict on a stereo recording, corrected for what production or noise does to them."""
+    odds = width.width_odds(np.array(fit.width_measures))
+    if fit.phase_lead > width.STRONG_LEAD or (fit.fits and odds <= width.POSSIBLE):
+        return fit
+    excerpt = fitting_excerpt(signals, ONSET_PIECES)
+    observation = Observation(excerpt, Channels.of(excerpt).level, rate, Stft.of(rate), None)
+    if not fit.fits or odds > width.CERTAIN:
+        arrivals = width.Arrivals.of(find_onsets(observation, [0, 1]))
+        if arrivals.panned and arrivals.vague:
+            return as_wide(fit)
+        if not fit.fits:
+            return replace(fit, diffuse=arrivals.panned or arrivals.vague)
+        if arrivals.delayed:  # noise hid the microphones' lead
+            return replace(_reverberant(fit), diffuse=arrivals.vague)
+    matrix = local_pca.estimate(observation).mixing
+    if cancels(excerpt, rate, matrix):
         return as_wide(fit)
-    return fit
-
-
-def _cancels_as_panned(signals: Array, rate: int) -> bool:
-    recording = Recording.of(fitting_excerpt(signals), rate)
-    observation = Observation(recording.mixtures, recording.channels.level, rate, Stft.of(rate), None)
-    return cancels(recording.mixtures, rate, local_pca.estimate(observation).mixing)
+    # Noise gives notes phase differences of their own, too.
+    diffuse = odds > 0 and find_noise(excerpt / np.float64(observation.level), matrix, rate) is None
+    return replace(fit, diffuse=diffuse, cancellation_tested=True)
 
 
 def as_wide(fit: Fit) -> Fit:
@@ -125,12 +144,16 @@ def _by_leads(plane: Array, stft: Stft, rate: int, window_ms: float, side_db: fl
             return instantaneous
         return _spaced(replace(instantaneous, offsets=tuple(skews.tolist())), 1000 * skews.max() / rate)
     if _agreement(leads[[worst]], np.roll(leads[[worst]], 4, axis=-1), counted)[0] < lead / 2:
-        message = (
-            "This recording is reverberant: the phase between its channels changes from one frequency to "
-            "the next, as it does in a room or with a stereo effect."
-        )
-        return Fit(False, "reverberant", message, side_db, lead, limit)
+        return _reverberant(instantaneous)
     return _spaced(instantaneous, 1000 * _lag(leads[worst], stft.size) / rate)
+
+
+def _reverberant(measured: Fit) -> Fit:
+    message = (
+        "This recording is reverberant: the phase between its channels changes from one frequency to "
+        "the next, as it does in a room or with a stereo effect."
+    )
+    return replace(measured, fits=False, kind="reverberant", message=message)
 
 
 def _spaced(measured: Fit, delay_ms: float) -> Fit:

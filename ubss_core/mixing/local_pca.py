@@ -14,7 +14,7 @@ from ubss_core.base.arrays import Array
 from ubss_core.base.defaults import PAPER_RATE
 from ubss_core.mixing.base import MixingEstimate, Observation
 from ubss_core.mixing.column_audition import auditioned
-from ubss_core.mixing.counting import CLOSE_CALL, count_doubts
+from ubss_core.mixing.counting import Tally, overcount_doubts
 from ubss_core.mixing.joint_fit import improved
 from ubss_core.mixing.peaks import SURE, Peaks, ranked_modes, surest
 from ubss_core.mixing.points import (
@@ -42,12 +42,18 @@ def estimate(observation: Observation) -> MixingEstimate:
     """With `n_sources=None` it counts the sources. It chooses its own windows."""
     rng = np.random.default_rng(observation.seed)
     votes, modes = voted_modes(observation, rng)
-    odds = np.empty(0)
+    given, verdict = observation.n_sources, None
     # The audition knows sound alone, and isn't needed if the peaks bear out a given count.
-    if observation.domain == "stft" and np.sum(modes.sureness >= SURE) != observation.n_sources:
-        modes, odds = auditioned(modes, observation)
-    peaks = improved(surest(modes, votes, observation.n_sources, rng), observation, rng)
-    return MixingEstimate(peaks.directions, _warnings(peaks, odds, observation.n_sources), peaks)
+    if observation.domain == "stft" and np.sum(modes.sureness >= SURE) != given:
+        verdict = auditioned(modes, votes, observation)
+    peaks = improved(surest(verdict.peaks if verdict else modes, votes, given, rng), observation, rng)
+    count = len(peaks.sureness)
+    if given is None:
+        tally = verdict.tally(count) if verdict else Tally.exactly(count)
+        return MixingEstimate(peaks.directions, tally.doubts(), peaks)
+    # A source that is merely faint is no reason to doubt the user.
+    doubtful = min(peaks.doubtful, given - (verdict.plausible if verdict else 0))
+    return MixingEstimate(peaks.directions, overcount_doubts("direction", doubtful, given), peaks)
 
 
 def voted_modes(observation: Observation, rng: np.random.Generator) -> tuple[Votes, Peaks]:
@@ -113,17 +119,3 @@ def _sample_votes(block: Array) -> Votes:
     power = energy(block)
     kept = np.flatnonzero(power > 0.1 * len(block))
     return Votes(unit_columns(block[:, kept]), np.zeros(len(kept)), power[kept] ** 0.25, kept)
-
-
-def _warnings(peaks: Peaks, odds: Array, given: int | None) -> tuple[str, ...]:
-    count = len(peaks.sureness)
-    if given is None:
-        return count_doubts(count, odds)
-    # A source that is merely faint is no reason to doubt the user.
-    doubtful = min(peaks.doubtful, count - int(np.sum(odds > -CLOSE_CALL)))
-    if doubtful <= 0:
-        return ()
-    return (
-        f"No clear direction was found for {doubtful} of the {count} sources, so the matrix may be wrong. "
-        f"Some may never sound alone. If there are only {max(count - doubtful, 1)}, give that number.",
-    )

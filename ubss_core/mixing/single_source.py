@@ -92,5 +92,5 @@ def scarcity_warnings(passed: int, n_sources: int) -> tuple[str, ...]:
         return ()
     return (
         f"Only {passed} points passed the single-source test, which is few for {n_sources} sources, so the "
-        "matrix may be wrong. Raise ε, keep more of the loud points, or use local-pca.",
+        "matrix may be wrong. Raise ε or use local-pca.",
     )

@@ -25,6 +25,7 @@ from ubss_core.pipeline import separate
 from ubss_core.plugins.naming import resolve
 from ubss_core.separation import Separation
 from ubss_core.spatial.full_rank import FullRank
+from ubss_core.spatial.projecting import directions_of
 
 CAUSES = ("count", "spatial model", "noise", "separator")
 PERFECT_DB = 40.0  # a source's score is capped here, since nobody hears the difference beyond it
@@ -84,11 +85,12 @@ class _Truth:
                     "references",
                 )
             # Images from a pan pot have one real direction each, and a matrix describes them best.
-            axes, strengths, _ = np.linalg.svd(images @ images.mT)
-            if np.any(strengths[:, 1] > EXACT * strengths[:, 0]):
+            directions = directions_of(images)
+            references = np.einsum("ji,ijn->in", directions, images)
+            energies = np.sum(images**2, axis=(1, 2))
+            if np.any(energies - np.sum(references**2, axis=1) > EXACT * energies):
                 return cls(images, images, FullRank.of(images, sample_rate) if mixing is None else mixing)
-            mixing = axes[..., 0].T
-            references = np.einsum("ji,ijn->in", mixing, images)
+            mixing = directions
         sources = as_signals(references, "references", "sources").astype(float)
         if sources.shape[1] != mixtures.shape[1]:
             raise InputError(
@@ -127,7 +129,7 @@ def diagnose(
     # Each step keeps the earlier ones, and one that doesn't help or doesn't apply loses nothing.
     counted = {"n_sources": count} if len(result.parts) != count else {}
     separator = resolve(SEPARATORS, arguments["method"]) if arguments.get("method") else None
-    finds_own_model = separator is not None and (separator.paired or not separator.models)
+    finds_own_model = separator is not None and separator.finds_mixing
     modelled: dict[str, Any] = (
         counted if finds_own_model else {"n_sources": count, "mixing": truth.model, "mixing_method": None}
     )

@@ -92,6 +92,7 @@ def estimated(
         request.n_sources,
         request.domain,
         request.seed,
+        wide=request.fit is not None and request.fit.kind == "wide",
     )
     if request.n_sources is None and not estimator.counts:
         counted = best_estimator(not panned).load()(observation)
@@ -126,7 +127,8 @@ def widened_if_needed(request: Request, found: MixingEstimate) -> tuple[Request,
     recording, fit = request.recording, request.fit
     if fit is None or not fit.fits or isinstance(found.mixing, Delayed):
         return request, found
-    if not cancels(recording.mixtures, recording.sample_rate or PAPER_RATE, found.mixing):
+    passed_already = fit.cancellation_tested and request.n_sources is None
+    if passed_already or not cancels(recording.mixtures, recording.sample_rate or PAPER_RATE, found.mixing):
         return request, found
     request = replace(request, fit=as_wide(fit))
     return request, estimated(request, best_estimator(True), {}, no_progress, chosen_for_user=True)

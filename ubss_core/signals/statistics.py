@@ -16,8 +16,8 @@ def kurtosis(signals: ArrayLike) -> Array:
     return np.where(variance[..., 0] > 0, fourth - 3, 0.0)  # 2006, eq. 18
 
 
-def correlations(values: Array) -> Array:
-    """Pearson's, between each two of (K, ...): (K, K). A constant one correlates with nothing."""
+def pearson(values: Array) -> Array:
+    """The correlation between each two of (K, ...): (K, K). A constant one correlates with nothing."""
     rows = values.reshape(len(values), -1)
     unit = unit_columns((rows - rows.mean(axis=1, keepdims=True)).T)
     return unit.T @ unit
@@ -26,4 +26,4 @@ def correlations(values: Array) -> Array:
 def predictability(values: Array) -> Array:
     """The share of each one's variance that the others of (K, ...) explain, (K,)."""
     loading = 0.01  # for two that are the same
-    return 1 - 1 / np.linalg.inv(correlations(values) + loading * np.eye(len(values))).diagonal()
+    return 1 - 1 / np.linalg.inv(pearson(values) + loading * np.eye(len(values))).diagonal()

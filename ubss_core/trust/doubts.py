@@ -8,6 +8,10 @@ from ubss_core.mixing.fit import Fit
 from ubss_core.trust.quality import Quality
 
 CANCELLING = TOO_MUCH + 0.1  # a quick separation let this one pass, and the full one may differ a little
+REGIONS = (
+    "Position can't separate sounds that share a place or fill the stereo image, so each output is a region "
+    "of that image, and may hold several. For a song's instruments, use a separator that was trained on them."
+)
 
 
 def misfit(fit: Fit | None, panned: bool) -> str | None:
@@ -30,18 +34,18 @@ def doubts(fit: Fit | None, estimate: MixingEstimate | None, *, panned: bool = T
     if reason := misfit(fit, panned):
         return (reason,)
     found = estimate.warnings if estimate else ()
-    if fit and estimate and fit.kind == "wide":
+    if not (fit and estimate):
+        return found
+    if fit.kind == "wide":
+        return (f"{fit.message} {REGIONS}", *found)
+    if fit.diffuse:
         return (
-            f"{fit.message} Position can't separate instruments that share a place or fill the stereo image, "
-            "so each output is a region of that image, and may hold several. For a song's instruments, use a "
-            "separator that was trained on them.",
+            f"No source has one clear place here, as in a produced song or in loud noise. {REGIONS}",
             *found,
         )
-    if fit and estimate and fit.kind == "unknown" and panned:
-        return (
-            f"{fit.message} It was taken for a pan-pot mix. If microphones recorded it, use room-net.",
-            *found,
-        )
+    if fit.kind == "unknown" and panned:
+        taken = "It was taken for a pan-pot mix. If microphones recorded it, use room-net."
+        return (f"{fit.message} {taken}", *found)
     return found
 
 
