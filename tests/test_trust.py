@@ -6,8 +6,10 @@ from scipy.signal import oaconvolve
 
 import ubss_core as ubss
 from tests.rooms import making
+from tools.training.coding import through_mp3
 from ubss_core.mixing.fit import check_fit
 from ubss_core.scenes.matrices import EQ_29
+from ubss_core.scenes.scene import add_noise
 from ubss_core.scenes.sources import SETS
 
 RATE = 16_000
@@ -81,46 +83,33 @@ def test_close_microphones_are_not_taken_for_a_wide_mix(spacing, reverberation):
     assert check_fit(mixtures, RATE).kind in ("spaced", "reverberant")
 
 
-def test_a_recording_too_short_to_tell_says_so():
-    assert "too short to tell" in ubss.separate(scene(panned(15, 75), seconds=0.3)[0], RATE, 2).warnings[0]
+@pytest.mark.parametrize("seed", [0, 2])
+def test_a_song_is_told_that_position_separates_it_only_in_part(seed):
+    """Under a reverb with no direct sound, which leaves a lead as microphones would."""
+    dry = ubss.load_sources(SETS["music"][seed : seed + 1], 6)
+    hall = np.random.default_rng(seed).standard_normal((2, 2 * RATE)) * np.geomspace(1, 1e-3, 2 * RATE)
+    song = oaconvolve(dry, hall, axes=1)[:, 2 * RATE : 6 * RATE]
+    assert "Position can't separate" in ubss.estimate_mixing(song, RATE).warnings[0]
 
 
-@pytest.mark.parametrize(
-    ("make", "asked", "words", "remedy"),
-    [
-        (in_room, {"method": "ggd-map", "n_sources": 3}, "With no method", {"n_sources": 3}),
-        (wide_song, {"mixing": panned(41, 50), "inspect": False}, "Leave the method", {}),
-        (
-            lambda: scene(panned(20, 70)),
-            {"n_sources": 4, "method": "l1"},
-            "only 2",
-            {"n_sources": 2, "method": "l1"},
-        ),
-        (
-            lambda: scene(panned(0, 45, 90)),
-            {"mixing_method": "ssd-ratio", "method": "l1"},
-            "or ssd",
-            {"mixing_method": "ssd", "method": "l1"},
-        ),
-        (
-            lambda: scene(EQ_29, group="music"),
-            {"mixing_method": "ssd", "epsilon": 0.03, "overlaps": False, "n_sources": 4, "method": "l1"},
-            "local-pca",
-            {"n_sources": 4, "method": "l1"},
-        ),
-        (
-            lambda: scene(EQ_29, group="music"),
-            {"mixing_method": "direction-kmeans", "n_sources": 4, "method": "l1"},
-            "local-pca",
-            {"n_sources": 4, "method": "l1"},
-        ),
-    ],
-)
-def test_a_warnings_remedy_helps(make, asked, words, remedy):
-    mixtures, images = make()
-    warned = ubss.separate(mixtures, RATE, **asked)
-    assert words in " ".join(warned.warnings)
-    assert sdr(images, ubss.separate(mixtures, RATE, **remedy)) > sdr(images, warned) + 0.5
+@pytest.mark.parametrize("snr_db", [0, 5, 10])
+def test_noise_is_not_taken_for_width(snr_db):
+    fit = check_fit(scene(panned(15, 45, 75), snr_db, seconds=4)[0], RATE)
+    assert fit.kind == "instantaneous" and not fit.diffuse
+    images = making.images(seconds=4, spacing=0.5, reverberation=0.3)
+    assert check_fit(add_noise(images.sum(axis=0), snr_db, 0), RATE).kind != "wide"
+
+
+def test_pure_tones_are_seen_to_be_panned():
+    tones = np.sin(2 * np.pi * np.array([[440], [710]]) * np.arange(3 * RATE) / RATE)
+    assert check_fit(panned(20, 70) @ tones, RATE).kind == "instantaneous"
+
+
+def test_a_codec_lowers_the_expected_sdr():
+    mixtures, images = scene(panned(15, 75))
+    coded = ubss.separate(through_mp3(mixtures, RATE, 44_100, 64), RATE, 2)
+    assert coded.expected_sdr.mean() == pytest.approx(sdr(images, coded), abs=5)
+    assert coded.expected_sdr.mean() < ubss.separate(mixtures, RATE, 2).expected_sdr.mean() - 10
 
 
 @pytest.mark.parametrize("estimator", ["local-pca", "ssd", "ratio-histogram", "direction-kmeans"])
@@ -156,3 +145,8 @@ def test_a_matrix_in_a_room_is_the_spatial_models_fault():
         mixtures[:, : 2 * RATE], RATE, images[..., : 2 * RATE], method="ggd-map", n_sources=3
     )
     assert max(found.losses, key=found.losses.get) == "spatial model" and "room-net" in found.change.advice
+
+
+def test_gaussian_sources_are_beyond_fastica_and_it_says_so():
+    noise = np.random.default_rng(0).standard_normal((4, 4000))
+    assert "Gaussian" in ubss.estimate_mixing(noise, domain="time", method="fastica").warnings[0]

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
-from scipy.optimize import linear_sum_assignment
 from scipy.signal import oaconvolve
 
 from tools.training import corpus, hard_mixes, regression, room_validation
@@ -16,6 +15,7 @@ from tools.training.rooms import draw_studio, in_random_room
 from ubss_core import separate
 from ubss_core.base.arrays import Array
 from ubss_core.base.regression import load_regression
+from ubss_core.metrics import pair_images
 from ubss_core.scenes.scene import add_noise
 from ubss_core.separation import Separation
 from ubss_core.separators.room.band import Band
@@ -32,6 +32,7 @@ ROOM_SHAPES = {
     (4, 5): 0.03,
 }
 ROOM_SECONDS = {3: 0.2, 5: 0.35, 8: 0.3, 12: 0.15}
+TROUBLES = {None: 0.75, "noise": 0.1, "coded": 0.15}  # None draws any; the other two are the hardest to judge
 WRONG_COUNT, NOISY, PRODUCED = 0.08, 0.25, 0.12  # shares of the recordings
 PENALTY = 15.0
 
@@ -39,7 +40,7 @@ Recording = tuple[Array, Array]  # mixtures (m, n) and true images (M, m, n)
 
 
 def pan_pot(rng: Generator, sounds: Corpus) -> Recording:
-    mix = hard_mixes.draw(rng, sounds, "noise" if rng.random() < NOISY / 2 else None)
+    mix = hard_mixes.draw(rng, sounds, pick(rng, TROUBLES))
     return mix.mixtures, mix.images
 
 
@@ -76,11 +77,9 @@ def recordings(network: str, folder: Path, held_out: bool) -> Iterator[tuple[Gen
 
 def achieved(images: Array, result: Separation) -> Array:
     """Each output's image SDR at the best pairing, (K,). One that no source is left for gets the lowest."""
-    errors = np.array([np.sum((result.images - image) ** 2, axis=(1, 2)) for image in images])
-    pairs = 10 * np.log10(np.sum(images**2, axis=(1, 2))[:, None] / errors)
+    outputs, by_source = pair_images(images, result.images)
     sdr = np.full(len(result.parts), quality.LOWEST_DB)
-    sources, outputs = linear_sum_assignment(pairs, maximize=True)
-    sdr[outputs] = pairs[sources, outputs]
+    sdr[outputs[outputs >= 0]] = by_source[outputs >= 0]
     return sdr.clip(quality.LOWEST_DB, quality.HIGHEST_DB)
 
 
@@ -92,7 +91,9 @@ def examples(network: str, folder: Path, held_out: bool) -> tuple[Array, Array, 
         if not held_out and rng.random() < WRONG_COUNT:
             count = int(np.clip(len(images) + rng.choice([-1, 1]), 1, 8))
         result = separate(mixtures, RATE, count, method=network)
-        measures.append(quality.measures(*quality.excerpts(result.parts, result.residual, RATE), RATE))
+        measures.append(
+            quality.measures(*quality.excerpts(result.parts, result.residual, RATE), RATE, network)
+        )
         sdrs.append(achieved(images, result))
         noisy += [np.var(mixtures - images.sum(axis=0)) > 1e-3 * mixtures.var()] * len(result.parts)
     return np.vstack(measures), np.concatenate(sdrs), np.array(noisy)

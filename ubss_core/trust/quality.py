@@ -19,6 +19,7 @@ from ubss_core.signals.directions import unit_columns
 from ubss_core.signals.stft import SineStft
 from ubss_core.spatial import covariances as hermitian
 from ubss_core.spatial.images import Images
+from ubss_core.trust.blur import blur_measures
 
 CALIBRATED = ("wiener-net", "room-net")  # python -m tools.training.calibration fits a regression for each
 LOWEST_DB, HIGHEST_DB = -10.0, 40.0  # beyond these, the measures tell results apart no further
@@ -45,7 +46,7 @@ def judged(parts: Images, residual: Array, sample_rate: int | None, method: str)
     even_split = 10 * np.log10(energies / _energies(images - mixtures / len(images)))
     expected = np.full(len(images), np.nan)
     if method in CALIBRATED and sample_rate:
-        predicted = load_regression(f"{method}-sdr").predict(measures(images, rest, sample_rate))
+        predicted = load_regression(f"{method}-sdr").predict(measures(images, rest, sample_rate, method))
         expected = predicted.clip(LOWEST_DB, HIGHEST_DB)
     return Quality(expected, even_split, float(np.sum(images**2) / _energies(images.sum(axis=0)[None])[0]))
 
@@ -71,7 +72,7 @@ def excerpts(parts: Images, residual: Array, sample_rate: int) -> tuple[Array, A
     return layers[:-1], layers[-1]
 
 
-def measures(images: Array, residual: Array, sample_rate: int) -> Array:
+def measures(images: Array, residual: Array, sample_rate: int, method: str) -> Array:
     """For images (M, m, k) and the residual (m, k): (M, measures)."""
     count, n_channels, length = images.shape
     energies = _energies(images)
@@ -90,6 +91,9 @@ def measures(images: Array, residual: Array, sample_rate: int) -> Array:
         stft = SineStft.of(sample_rate, window_ms)
         low = stft.frequencies(sample_rate) < TOP_HZ
         columns += _in_the_plane(forward(stft, images)[low], forward(stft, residual)[low])
+    if method == "wiener-net":  # in a room, echoes blur every direction anyway
+        blurs = blur_measures(images.sum(axis=0) + residual, sample_rate)
+        columns += [np.full(count, blur) for blur in blurs]
     return np.transpose(columns)
 
 
