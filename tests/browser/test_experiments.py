@@ -73,7 +73,7 @@ def test_explore_fills_in_stops_and_loads_a_picked_point(visit, capsys):
     expect(page.get_by_test_id("stAlert")).to_contain_text("1 to 50 values")
     page.get_by_label("Values", exact=True).fill("0.001:1:50")
     page.keyboard.press("Enter")
-    page.get_by_role("button", name="Stop").click()
+    page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
     expect(page.get_by_role("button", name="Go on")).to_be_visible()
     assert len(table_from(settle(page), "CSV")) < 300
 
@@ -123,5 +123,5 @@ def test_a_new_figure_never_rebuilds_its_plot(visit):
         if (target.matches?.('.ubss-plot')) target.builds = (target.builds ?? 0) + addedNodes.length;
     })).observe(document, { childList: true, subtree: true })"""
     page = visit("/explore?seconds=2.5", script=count_builds)
-    expect(page.get_by_role("button", name="Stop")).to_have_count(0)
+    expect(page.get_by_test_id("stMain").get_by_role("button", name="Stop")).to_have_count(0)
     assert settle(page).evaluate("document.querySelector('.ubss-plot').builds") == 1
