@@ -6,6 +6,8 @@ from mir_eval.separation import bss_eval_images
 from scipy.signal import oaconvolve
 
 import ubss_core as ubss
+from ubss_core.scenes.layouts import LAYOUTS
+from ubss_core.scenes.sources import SETS
 from ubss_core.signals.lagged import correlations, projected_energies
 
 SOURCES = ubss.load_sources(["speech/female_english", "speech/male_italian"], 1.5)
@@ -37,6 +39,18 @@ def test_the_recursion_is_least_squares(count, lags, seed):
     projected = copies @ np.linalg.lstsq(copies, np.pad(targets, [(0, 0), (0, lags)]).T)[0]
     found = projected_energies(correlations(signals, signals, lags), correlations(signals, targets, lags))
     np.testing.assert_allclose(found, np.sum(projected**2, axis=0), rtol=1e-6)
+
+
+def test_close_microphones_without_echoes_score_as_their_errors_were_made():
+    """Their channels are delayed copies, so the normal equations are nearly singular."""
+    voices = ubss.load_sources(SETS["speech"][:3], 3)
+    images = ubss.simulate(voices, 16_000, LAYOUTS["array"].room(3).changed(reverberation=0))
+    leaks = 0.1 * np.roll(images, 1, axis=0)
+    noise = 0.03 * images.std() * np.random.default_rng(0).normal(size=images.shape)
+    scores = ubss.image_scores(images, images + leaks + noise)
+    for found, error in (scores.sir, leaks), (scores.sar, noise):
+        made = 10 * np.log10(np.sum(images**2, axis=(1, 2)) / np.sum(error**2, axis=(1, 2)))
+        np.testing.assert_allclose(found, made, atol=1)
 
 
 def test_stretches_levels_and_types_change_nothing(monkeypatch):

@@ -5,9 +5,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from ubss_core.base.arrays import Array
+from ubss_core.base.errors import InputError
 
 FFT_SIZE = 8192
-LOADING = 1e-12  # of a signal's energy: keeps empty bands and repeated signals from being singular
+# Of a signal's energy. It keeps empty bands and repeated signals from being singular. Eight close microphones
+# on five sources need this much, and with it a perfect estimate still scores 100 dB.
+LOADING = 1e-10
 
 
 def correlations(first: Array, second: Array, n_lags: int) -> Array:
@@ -31,30 +34,33 @@ def projected_energies(own: Array, cross: Array) -> Array:
 
     The normal equations are block Toeplitz, so Schur's recursion solves them in lags² I³ steps, where a
     general solver takes lags³ I³. It is a lattice filter, run on correlations in place of signals: each
-    stage's backward prediction error is what one more delay adds, orthogonal to all shorter delays.
+    stage's backward prediction error is what one more delay adds, orthogonal to all shorter delays. The
+    errors are kept white, because close microphones make their covariances nearly singular.
     """
     count, n_lags, n_targets = cross.shape
     past = own.transpose(2, 1, 0).copy()  # Σₜ y(t) y(t − lag)ᵀ
     past[:, 0] += LOADING * np.eye(count)
-    forward_energy = past[:, 0].copy()
     # The lags lie side by side, so that a stage is one matrix product. Each stage uses one lag up.
-    forward = backward = past.reshape(count, -1)
-    forward_cross = backward_cross = cross.reshape(count, -1)
-    energies = np.zeros(n_targets)
-    for lag in range(n_lags):
-        backward_energy, novelty = backward[:, :count], backward_cross[:, :n_targets]
-        inverse = np.linalg.inv(backward_energy)
-        energies += np.sum(novelty * (inverse @ novelty), axis=0)
-        if lag == n_lags - 1:
-            break
+    whitener = np.linalg.inv(np.linalg.cholesky(past[:, 0]))
+    forward = backward = whitener @ past.reshape(count, -1)
+    forward_cross = backward_cross = whitener @ cross.reshape(count, -1)
+    energies = np.sum(backward_cross[:, :n_targets] ** 2, axis=0)
+    for _ in range(1, n_lags):
         forward, backward = forward[:, count:], backward[:, :-count]
         forward_cross, backward_cross = forward_cross[:, :-n_targets], backward_cross[:, n_targets:]
-        shared = forward[:, :count]
-        forward_gain, backward_gain = shared @ inverse, shared.T @ np.linalg.inv(forward_energy)
-        forward_energy = forward_energy - forward_gain @ shared.T
-        forward, backward = forward - forward_gain @ backward, backward - backward_gain @ forward
-        forward_cross, backward_cross = (
-            forward_cross - forward_gain @ backward_cross,
-            backward_cross - backward_gain @ forward_cross,
-        )
+        # The two errors' correlation. On its singular axes, they fall into independent pairs.
+        left, shared, right = np.linalg.svd(np.linalg.solve(backward[:, :count].T, forward[:, :count].T).T)
+        if shared.max() >= 1:
+            raise InputError("The references' channels are too alike to score. Use fewer of them.")
+        forward, backward = _less_shared(left.T @ forward, right @ backward, shared)
+        forward_cross, backward_cross = _less_shared(left.T @ forward_cross, right @ backward_cross, shared)
+        energies += np.sum(backward_cross[:, :n_targets] ** 2, axis=0)
     return energies
+
+
+def _less_shared(forward: Array, backward: Array, shared: Array) -> tuple[Array, Array]:
+    """Each less what the other explains, at unit energy again. In this order, rounding errors don't grow."""
+    shared = shared[:, None]
+    rest = np.sqrt((1 - shared) * (1 + shared))
+    forward = (forward - shared * backward) / rest
+    return forward, rest * backward - shared * forward
