@@ -19,6 +19,7 @@ def main() -> None:
         "--minutes", type=float, help="training time in all (default: as for the shipped weights)"
     )
     parser.add_argument("--further", action="store_true", help="start from the shipped weights")
+    parser.add_argument("--rate", type=float, help="the peak learning rate; --further wants about half")
     arguments = parser.parse_args()
 
     # Read when the libraries load: one thread a process, and room for a kernel for every input shape.
@@ -37,7 +38,13 @@ def main() -> None:
     if arguments.further:
         network.load_state_dict(export.stored_weights(recipe.WEIGHTS))
     new_pool = partial(recipe.new_pool, corpus.load(folder, "train"))
-    train.train(network, new_pool, checkpoints, arguments.minutes or recipe.MINUTES, recipe.PEAK_RATE)
+    train.train(
+        network,
+        new_pool,
+        checkpoints,
+        arguments.minutes or recipe.MINUTES,
+        arguments.rate or recipe.PEAK_RATE,
+    )
 
     scores = {}
     for checkpoint in sorted(checkpoints.glob("*.pt"))[-CANDIDATES:]:

@@ -1,4 +1,4 @@
-"""Build the training corpus of `wiener-net` from Debian packages.
+"""Build the training corpus of both networks from Debian packages.
 
 Each entry is one file, ``<split>/<kind>/<name>.npy``: 16-bit samples of shape (tracks, n) at RATE.
 No speaker, piece or sound font here is used by the demo clips.
@@ -18,7 +18,7 @@ from tools.training.stems import render_stems
 
 Samples = NDArray[np.float32]
 
-RATE = 32_000
+RATE = 44_100
 LONGEST_SECONDS = 2400
 PIECE_SECONDS = 40
 
@@ -37,22 +37,63 @@ VOICES = {
     },
     **{
         f"tuxpaint-{language}": ("tuxpaint-stamps-default", f"*_desc_{language}.ogg")
-        for language in ("be", "bg", "ca", "da", "el", "es", "fr", "ro", "ru")
+        for language in ("be", "bg", "ca", "da", "el", "es", "fr", "lt", "nl", "ro", "ru")
     },
     **{
         f"ktuberling-{language}": ("ktuberling-data", f"sounds/{language}/*")
-        for language in ("de", "en", "gl", "lt", "sl", "uk", "wa")
+        for language in ("de", "en", "fr", "gl", "lt", "nn", "ru", "sl", "uk", "wa")
     },
     **{
         f"hedgewars-{voice}": ("hedgewars-data", f"voices/{voice}/*.ogg")
-        for voice in ("British", "Default_es", "HillBilly", "Mobster", "Pirate", "Russian", "Singer")
+        for voice in (
+            "British",
+            "Default_es",
+            "Default_pl",
+            "Default_ru",
+            "Default_uk",
+            "HillBilly",
+            "Mobster",
+            "Pirate",
+            "Russian",
+            "Singer",
+            "Surfer",
+        )
     },
+    **{
+        f"klettres-{language}": ("klettres-data", f"klettres/{language}/*/*.ogg")
+        for language in (
+            "ar",
+            "cs",
+            "da",
+            "es",
+            "fr",
+            "he",
+            "hu",
+            "it",
+            "lt",
+            "ml",
+            "nds",
+            "nl",
+            "pt_BR",
+            "ru",
+            "tn",
+            "uk",
+        )
+    },
+    **{
+        f"kajongg-{voice}": ("kajongg", f"voices/{voice}/*.ogg")
+        for voice in ("female1", "female2", "male1", "male2")
+    },
+    **{f"gcin-{number}": ("gcin-voice", f"{number}.ogg") for number in (3, 5)},
 }
 HELD_OUT_VOICES = {
     "codec2-all",
     "codec2-wide",
     "freedroid",
     "hedgewars-British",
+    "kajongg-female1",
+    "kajongg-male1",
+    "klettres-hu",
     "ktuberling-de",
     "ktuberling-en",
     "tuxpaint-el",
@@ -71,6 +112,7 @@ MUSIC = {
     "hedgewars-data": "Music/*.ogg",
     "hyperrogue-music": "music/*.ogg",
     "singularity-music": "*.ogg",
+    "wesnoth-1.16-music": "*.ogg",
 }
 HELD_OUT_MUSIC = {"hyperrogue-music"}
 SCORES = ("openttd-openmsx", "planetblupi-music-midi", "simutrans-data")

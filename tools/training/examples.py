@@ -8,18 +8,21 @@ import soxr
 from numpy.random import Generator
 from scipy import fft
 
+from tools.training.coding import through_mp3
 from tools.training.corpus import RATE
 from ubss_core.base.arrays import Array
 from ubss_core.separators.wiener.local import Stretch
+from ubss_core.separators.wiener.noise import find_noise
 
 Corpus = dict[str, list[Array]]
 T = TypeVar("T")
 
 KINDS = {"speech": 0.68, "stems": 0.17, "music": 0.05, "any": 0.10}
 SHAPES = {
-    (2, 3): 0.27, (2, 4): 0.43, (2, 5): 0.06, (2, 6): 0.02, (3, 4): 0.10,
+    (2, 2): 0.03, (2, 3): 0.27, (2, 4): 0.40, (2, 5): 0.06, (2, 6): 0.02, (3, 4): 0.10,
     (3, 5): 0.06, (3, 6): 0.03, (4, 5): 0.01, (4, 6): 0.01, (5, 7): 0.01,
 }  # fmt: skip
+DULL, BRIGHT_TRIES = 1e-4, 3  # a share of the energy above 9 kHz; a duller source is drawn again
 
 
 @dataclass(frozen=True)
@@ -44,22 +47,42 @@ def draw(
     """A mixture of `length` samples. `plain` leaves out every change to the sound, for validation."""
     n_channels, n_sources = shape
     sources = draw_sources(rng, corpus, kind, n_sources, rate, length, plain)
+    for _ in range(BRIGHT_TRIES if rate > 16_000 else 0):  # many voices were recorded with no treble
+        dull = np.flatnonzero(_treble_share(sources, rate) < DULL)
+        if len(dull):
+            sources[dull] = draw_sources(rng, corpus, kind, len(dull), rate, length, plain)
     mixing = draw_matrix(rng, n_channels, n_sources)
     if not plain and rng.random() < 0.04:
         sources[0] *= 1e-3
-    if not plain and rate > 16_000 and rng.random() < 0.3:  # upsampled, with empty bands
+    if not plain and rate > 16_000 and rng.random() < 0.1:  # upsampled, with empty bands
         spectra = fft.rfft(sources)
         sources = fft.irfft(spectra * (fft.rfftfreq(length, 1 / rate) < rng.uniform(3500, 11_000)), length)
     mixtures = mixing @ sources
-    if not plain and rng.random() < 0.2:
-        mixtures += rng.normal(0, mixtures.std() * 10 ** (-rng.uniform(12, 50) / 20), mixtures.shape)
+    if not plain and (n_channels == n_sources or rng.random() < 0.2):
+        mixtures += _noise(rng, mixtures, rate)
+    elif not plain and n_channels == 2 and rate >= 16_000 and rng.random() < 0.2:
+        mixtures = through_mp3(mixtures, rate, rate, pick(rng, {64: 0.3, 96: 0.3, 128: 0.4}))
     if not plain and rng.random() < 0.3:  # an estimated matrix is never exact
         mixing = mixing + rng.normal(0, 10 ** rng.uniform(-3.5, -2.2), mixing.shape)
-    stretch = Stretch.of(mixtures, mixing, rate)
+    noise = find_noise(mixtures / mixtures.std(), mixing, rate)
+    stretch = Stretch.of(mixtures, mixing, rate, noise and noise.through(np.eye(n_channels) * mixtures.std()))
     # Part of a long recording is louder or quieter than the whole.
     gain = 1.0 if plain else float(10 ** (rng.normal(-1, 5) / 20))
-    stretch = Stretch(stretch.mixtures * gain, stretch.mixing, rate, stretch.gains / gain)
+    stretch = Stretch(
+        stretch.mixtures * gain,
+        stretch.mixing,
+        rate,
+        stretch.gains / gain,
+        stretch.noise and stretch.noise.through(gain * np.eye(n_channels)),
+    )
     return Example(stretch, (sources / stretch.gains).astype(np.float32))
+
+
+def _noise(rng: Generator, mixtures: Array, rate: int) -> Array:
+    """White to pink, and mostly loud enough to be noticed."""
+    colour = (fft.rfftfreq(mixtures.shape[1], 1 / rate) + 100) ** -rng.choice([0, rng.uniform(0, 0.5)])
+    noise = fft.irfft(fft.rfft(rng.standard_normal(mixtures.shape)) * colour, mixtures.shape[1])
+    return noise * mixtures.std() / noise.std() * 10 ** (-rng.triangular(0, 12, 50) / 20)
 
 
 def draw_sources(
@@ -85,6 +108,11 @@ def draw_sources(
     spread_db = 2 if plain else rng.choice([2, 4, 8], p=[0.5, 0.35, 0.15])
     sources *= 10 ** (rng.normal(0, spread_db, (n_sources, 1)) / 20)
     return sources
+
+
+def _treble_share(sources: Array, rate: int) -> Array:
+    powers = np.abs(fft.rfft(sources)) ** 2 + 1e-30
+    return powers[:, fft.rfftfreq(sources.shape[1], 1 / rate) > 9000].sum(axis=1) / powers.sum(axis=1)
 
 
 def _excerpt(rng: Generator, tracks: Array, rate: int, length: int, speed: float) -> Array:

@@ -9,6 +9,7 @@ from ubss_core.signals.stft import Stft
 
 ENOUGH = 5e-4  # an error 33 dB below the mean source is not worth lowering
 BAND_WEIGHT = 0.15  # the quiet upper bands count for little in SDR but are heard
+TREBLE_BAND_WEIGHT = 1.2  # in the few mixtures that reach the treble, it is what they are there to teach
 BAND_EDGES_HZ = (400, 1000, 2000, 4000, 8000)
 
 
@@ -24,7 +25,10 @@ def judge(stage: Stage, answer: Array, truth: Array, stft: Stft, rate: int) -> t
     # The STFT is a tight frame, so it is also its inverse's adjoint.
     errors = stft.forward(sources - truth)
     loss, weights = log_error(
-        power(errors).sum(axis=2), power(stage.mixtures).sum(axis=(0, 2)), stft.frequencies(rate)
+        power(errors).sum(axis=2),
+        power(stage.mixtures).sum(axis=(0, 2)),
+        stft.frequencies(rate),
+        TREBLE_BAND_WEIGHT if rate > 8000 else BAND_WEIGHT,
     )
     outer = errors * weights[..., None]
 
@@ -37,7 +41,9 @@ def judge(stage: Stage, answer: Array, truth: Array, stft: Stft, rate: int) -> t
     return sources, loss, gradient
 
 
-def log_error(errors: Array, mixture: Array, hertz: Array) -> tuple[float, Array]:
+def log_error(
+    errors: Array, mixture: Array, hertz: Array, band_weight: float = BAND_WEIGHT
+) -> tuple[float, Array]:
     """The loss, for each source's error energy in each bin (M, bins) and the mixture's energy (bins,).
 
     Its gradient with respect to an error coefficient is that coefficient times the weights, (M, bins).
@@ -47,6 +53,6 @@ def log_error(errors: Array, mixture: Array, hertz: Array) -> tuple[float, Array
     signal = mixture @ members / len(errors)
     by_band = errors @ members + ENOUGH * (signal + 1e-3 * signal.sum())
     whole = by_band.sum(axis=1, keepdims=True)
-    loss = np.log(whole).mean() + BAND_WEIGHT * np.log(by_band).mean()
-    weights = (1 / whole + BAND_WEIGHT / by_band / len(signal)) * (2 / len(errors))
+    loss = np.log(whole).mean() + band_weight * np.log(by_band).mean()
+    weights = (1 / whole + band_weight / by_band / len(signal)) * (2 / len(errors))
     return float(loss), weights @ members.T

@@ -17,12 +17,21 @@ from ubss_core.separators.wiener.local import LOCAL_WINDOW_MS, local_sources
 from ubss_core.separators.wiener.stage import Stage, Step, coupling
 
 SIZE = 64
-DEEPEST = 10
-SURVIVAL = 0.88
-WINDOWS_MS = {24: 0.08, 32: 0.18, 48: 0.18, 64: 0.22, 96: 0.14, 128: 0.13, 192: 0.07}
+DEEPEST = 16
+SURVIVAL = 0.9
+# Short windows tell a voice's pulses apart, and long ones the partials of held notes.
+WINDOWS_MS = {
+    10: 0.04, 16: 0.08, 24: 0.1, 32: 0.12, 48: 0.17, 64: 0.15, 96: 0.13, 128: 0.1, 192: 0.06, 320: 0.05,
+}  # fmt: skip
 # (rate, samples). A window's bins mean the same at every rate, and most of the error lies in the low
 # ones, so low rates teach the most for their cost.
-FORMATS = {(4000, 11_000): 0.52, (8000, 18_000): 0.38, (16_000, 24_000): 0.085, (44_100, 44_100): 0.015}
+FORMATS = {
+    (4000, 11_000): 0.48,
+    (8000, 18_000): 0.34,
+    (16_000, 22_000): 0.09,
+    (32_000, 32_000): 0.06,
+    (44_100, 40_000): 0.03,
+}
 
 
 @dataclass(frozen=True)
@@ -54,7 +63,11 @@ class Pool:
             step = Step(pick(self.rng, WINDOWS_MS), member.window_ms, member.depth)
         stft = stretch.stft(step.window_ms)
         stage = Stage.of(
-            stft.forward(stretch.mixtures), stft.forward(member.sources), stretch.mixing, step.window_ms
+            stft.forward(stretch.mixtures),
+            stft.forward(member.sources),
+            stretch.mixing,
+            step.window_ms,
+            noise=stretch.noise_in(stft),
         )
         answer = ask(network, stage.features, coupling(stage.mixing), step)
         truth = member.example.sources
