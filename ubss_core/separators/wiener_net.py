@@ -19,12 +19,14 @@ from ubss_core.separators.wiener.stage import Stage, Step, coupling
 
 WEIGHTS = ASSETS / "models" / "wiener-net.onnx"
 
-# Each stage's window in ms, and the frequency in Hz up to which it works. Every change of window shows
-# the network something new, and most of the error lies in the low bands.
+# Each stage's window in ms, and the frequency in Hz up to which it works. Every change of window shows the
+# network something new. Most of the error lies in the low bands, and the treble gains from short windows.
 SCHEDULE = (
-    (48, 24_000), (96, 4000), (32, 4000), (64, 4000), (128, 2000),
-    (48, 2000), (96, 2000), (32, 2000), (192, 1000), (64, 1000),
+    (48, 24_000), (96, 2000), (24, 16_000), (64, 2000), (128, 1000),
+    (10, 12_000), (48, 2000), (320, 1000), (32, 8000), (128, 2000), (16, 2000), (64, 1000),
 )  # fmt: skip
+# With fewer sources a channel than this, the error is small after a few stages, and the rest add little.
+CROWDED, FEW_STAGES = 1.5, 5
 
 
 def prepare(problem: Problem) -> Separator:
@@ -35,10 +37,13 @@ def estimate(
     stretch: Stretch,
     progress: Progress,
     network: Any,
-    schedule: Sequence[tuple[float, float]] = SCHEDULE,
+    schedule: Sequence[tuple[float, float]] | None = None,
     watch: Watch | None = None,
 ) -> Array:
     """The stretch's sources, (M, k). Between stages they pass through the time domain."""
+    if schedule is None:
+        n_channels, n_sources = stretch.mixing.shape
+        schedule = SCHEDULE if n_sources >= CROWDED * n_channels else SCHEDULE[:FEW_STAGES]
     sources = local_sources(stretch)
     if watch:
         watch("Start: local variances", sources)
