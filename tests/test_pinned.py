@@ -1,4 +1,4 @@
-"""Outputs as ubss 1.0.0 gave them. A change that moves one must mean to, and say so in the changelog."""
+"""Stored outputs. A change that moves one must mean to, and say so in the changelog."""
 
 import json
 from pathlib import Path
@@ -13,7 +13,7 @@ from ubss_core.separators import wiener_net
 from ubss_core.separators.wiener.local import Stretch, local_sources
 from ubss_core.separators.wiener.stage import Stage, Step, coupling
 
-PINNED = json.loads((Path(__file__).parent / "stored" / "outputs-1.0.0.json").read_text("utf-8"))
+PINNED = json.loads((Path(__file__).parent / "stored" / "outputs.json").read_text("utf-8"))
 RATE = 16_000
 VOICES = ubss.load_sources(SETS["speech"][:4], 2)
 MIXTURES = EQ_29 @ VOICES

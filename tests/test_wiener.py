@@ -168,6 +168,14 @@ def test_tiles_leave_no_seams(voices, monkeypatch):
     assert np.abs(wiener_net.estimate(stretch, no_progress, NearSighted(), schedule) - whole).max() < 1e-3
 
 
+def test_only_crowded_mixes_get_every_stage():
+    for shape, count in {(2, 3): len(wiener_net.SCHEDULE), (3, 4): wiener_net.FEW_STAGES}.items():
+        rng, ticks = np.random.default_rng(0), []
+        stretch = Stretch.of(rng.normal(size=(shape[0], 2000)), rng.normal(size=shape), RATE)
+        wiener_net.estimate(stretch, ticks.append, wiener_net.load_network(wiener_net.WEIGHTS))
+        assert len(ticks) == count
+
+
 def test_weights_are_small_enough_to_ship():
     assert wiener_net.WEIGHTS.stat().st_size <= 2_000_000
 

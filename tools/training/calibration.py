@@ -21,7 +21,7 @@ from ubss_core.separation import Separation
 from ubss_core.separators.room.band import Band
 from ubss_core.trust import quality
 
-RECORDINGS = {"wiener-net": (600, 120), "room-net": (260, 50)}  # to fit on, and held out
+RECORDINGS = {"wiener-net": (450, 120), "room-net": (260, 50)}  # to fit on, and held out
 ROOM_SHAPES = {
     (2, 2): 0.22,
     (2, 3): 0.36,
