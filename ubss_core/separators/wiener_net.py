@@ -22,11 +22,11 @@ WEIGHTS = ASSETS / "models" / "wiener-net.onnx"
 # Each stage's window in ms, and the frequency in Hz up to which it works. Every change of window shows the
 # network something new. Most of the error lies in the low bands, and the treble gains from short windows.
 SCHEDULE = (
-    (48, 24_000), (96, 2000), (24, 16_000), (64, 2000), (128, 1000),
+    (48, 24_000), (96, 2000), (24, 16_000), (64, 2000), (128, 1000), (32, 1000),
     (10, 12_000), (48, 2000), (320, 1000), (32, 8000), (128, 2000), (16, 2000), (64, 1000),
 )  # fmt: skip
 # With fewer sources a channel than this, the error is small after a few stages, and the rest add little.
-CROWDED, FEW_STAGES = 1.5, 5
+CROWDED, FEW_STAGES = 1.5, 6
 
 
 def prepare(problem: Problem) -> Separator:
