@@ -35,15 +35,8 @@ def _work() -> None:
     _compare(settings)
     for scene in next(iter(LESSONS.values())).scenes.values():
         stages.run(scene)
-    _in_the_room(editing.FIRST_ROOM)
+    stages.run(editing.FIRST_ROOM)  # its comparisons too would push the first pages out of the cache
     stages.diagnose(settings)
-
-
-def _in_the_room(settings: Settings) -> None:
-    """Home's button leads there, and a lecturer goes on to Learn and Compare."""
-    stages.run(settings)
-    learning.clustering_steps(settings.changed(method="cacgmm"), NO_UPLOADS)
-    _compare(settings)
 
 
 def _compare(settings: Settings) -> None:

@@ -29,6 +29,7 @@ def one_visitor() -> Iterator[list[str]]:
         for page in (name.replace("_", "-") for name in list(PAGES)[1:]):
             first, again = visitor.open(page), median(visitor.open(page) for _ in range(5))
             yield [f"Switch to /{page}: first time, then later", f"{first:.2f}, {again:.3f}"]
+        time.sleep(READING_SECONDS)  # Explore and Papers have started work that runs on for a while
         visitor.open("detect")
         count = len(visitor.widget("setting-epsilon").options)
         moves = [visitor.slide("setting-epsilon", count // 2 + step) for step in range(1, 6)]
