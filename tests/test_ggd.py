@@ -128,7 +128,7 @@ def test_the_few_draws_of_a_large_matrix_keep_the_error_25_db_down(shape):
     points, shares = points[:, taken], 1 / chances[taken]
     prior = ggd.fit(real_points(Stft().forward(sources)))
     exact = Posterior(matrix, prior, 256, seed=1).mean(points)
-    found = ggd_mmse.posterior_mean(matrix, prior, 10**7, seed=0)(points)
+    found = ggd_mmse.mean_solver(matrix, prior, 10**7, seed=0)(points)
     assert 10 * np.log10(np.sum(exact**2 * shares) / np.sum((found - exact) ** 2 * shares)) > 25
 
 

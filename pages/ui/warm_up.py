@@ -32,14 +32,10 @@ def _work() -> None:
     import_module("scipy.stats")
     import_module("ubss_core.studio.papers")
     import_module("pyarrow").table(import_module("pandas").DataFrame({"": ["the first table is slow"]}))
-    _compare(settings)
+    for run in (settings, *compared_runs(settings).values()):
+        if not SEPARATORS[run.method].function:  # a user's own code runs only when it is asked for
+            stages.bss_scores(run, stages.run(run))
     for scene in next(iter(LESSONS.values())).scenes.values():
         stages.run(scene)
     stages.run(editing.FIRST_ROOM)  # its comparisons too would push the first pages out of the cache
     stages.diagnose(settings)
-
-
-def _compare(settings: Settings) -> None:
-    for run in (settings, *compared_runs(settings).values()):
-        if not SEPARATORS[run.method].function:  # a user's own code runs only when it is asked for
-            stages.bss_scores(run, stages.run(run))

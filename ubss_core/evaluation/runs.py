@@ -64,9 +64,8 @@ class Job:
 
     def __call__(self) -> Run:
         fingerprint = self.fingerprint()
-        if (
-            self.folder
-        ):  # first, so that a failure can't leave older code's outputs to be taken for this code's
+        # First, so that a failure can't leave older code's outputs to be taken for this code's.
+        if self.folder:
             for path in [*self.folder.glob(RECORD), *self.folder.glob(IMAGES)]:
                 path.unlink()
         try:

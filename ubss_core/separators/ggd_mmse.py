@@ -110,7 +110,7 @@ def prepare(
         learned = replace(learned, bands=tuple(shown))
 
     def solver(own_scale: float, prior: Ggd) -> Callable[[Array], Array]:
-        mean = posterior_mean(mixing, prior, points.shape[1], problem.seed)
+        mean = mean_solver(mixing, prior, points.shape[1], problem.seed)
         return lambda part: own_scale * mean(part / own_scale)
 
     solvers = [(band, solver(own_scale, prior)) for band, own_scale, prior in bands]
@@ -121,7 +121,7 @@ def prepare(
     )
 
 
-def posterior_mean(mixing: Array, prior: Ggd, n_points: int, seed: int) -> Callable[[Array], Array]:
+def mean_solver(mixing: Array, prior: Ggd, n_points: int, seed: int) -> Callable[[Array], Array]:
     """Real mixtures (m, points) -> (M, points).
 
     Where draws are dear, the loud points get more of them, and the work is worth sharing among threads.

@@ -12,6 +12,7 @@ from scipy import fft
 from ubss_core.base.arrays import Array
 from ubss_core.base.paths import ASSETS
 from ubss_core.base.progress import Progress, part_of
+from ubss_core.base.threads import THREADS
 from ubss_core.separators.base import Problem, Separator
 from ubss_core.separators.room.band import Band, forward, inverse
 from ubss_core.separators.room.block import block_separator
@@ -20,7 +21,6 @@ from ubss_core.separators.room.room_stage import RoomStage, coupling
 from ubss_core.separators.wiener.filter import power
 from ubss_core.separators.wiener.network import (
     MARGIN_BINS,
-    THREADS,
     TILE_POINTS,
     Run,
     Watch,
